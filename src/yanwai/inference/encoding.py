@@ -1,0 +1,91 @@
+"""Tokenized texts stored end to end, from which padded batches are cut."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from ..limits import check_lengths
+from ..tokenization import Cleaner
+
+Rows = NDArray[np.int64]
+
+
+@dataclass
+class Encoded:
+    """The model's inputs for many texts. A text with nothing to read has length 0."""
+
+    columns: dict[str, Rows]
+    lengths: Rows
+    pad_id: int
+
+    @cached_property
+    def starts(self) -> Rows:
+        return self.lengths.cumsum() - self.lengths
+
+    def row(self, index: int) -> dict[str, Rows]:
+        start = self.starts[index]
+        return {name: flat[start : start + self.lengths[index]] for name, flat in self.columns.items()}
+
+    def pad(self, rows: Rows) -> dict[str, torch.Tensor]:
+        """Give some rows as tensors, padded on the right."""
+        lengths = self.lengths[rows, None]
+        steps = np.arange(lengths.max())
+        mask = steps < lengths
+        places = self.starts[rows, None] + steps
+        batch = {
+            name: np.where(mask, flat.take(places, mode="clip"), self.pad_id if name == "input_ids" else 0)
+            for name, flat in self.columns.items()
+        }
+        batch["attention_mask"] = mask.astype(np.int64)
+        return {name: torch.from_numpy(array) for name, array in batch.items()}
+
+    def batches(self, max_tokens: int, max_rows: int | None = None) -> Iterator[Rows]:
+        """Group the rows that have tokens by length, so that one huge text is never padded against short ones."""
+        order = np.argsort(-self.lengths, kind="stable")[: np.count_nonzero(self.lengths)]
+        start = 0
+        while start < len(order):
+            count = max(1, min(max_tokens // int(self.lengths[order[start]]), max_rows or max_tokens))
+            yield order[start : start + count]
+            start += count
+
+
+def encode(
+    tokenizer: Any, texts: Sequence[str], contexts: Sequence[str] | None = None, max_length: int | None = None
+) -> Encoded:
+    """Tokenize texts, each with its context if there are any, and cut them to `max_length` tokens if one is given."""
+    check_lengths(texts)
+    check_lengths(contexts or ())
+    # By its method, since a tokenizer loaded from a checkpoint's own code is of another class.
+    is_yanwai = hasattr(tokenizer, "encode_flat")
+    if is_yanwai:
+        ids, lengths = tokenizer.encode_flat(texts)
+        if contexts is None and (max_length is None or lengths.max(initial=0) <= max_length):
+            return Encoded({"input_ids": ids}, lengths, tokenizer.pad_token_id)
+        readable = lengths > 0
+    else:
+        readable = np.array([bool(line.strip()) for line in Cleaner().clean_lines(texts).split("\n")][: len(texts)])
+
+    def chosen(side: Sequence[str]) -> list[str]:
+        # Fast tokenizers refuse lone surrogates.
+        return [side[row].encode(errors="ignore").decode() for row in readable.nonzero()[0]]
+
+    lengths = np.zeros(len(texts), dtype=np.int64)
+    if not readable.any():
+        return Encoded({"input_ids": lengths[:0]}, lengths, 0)
+    found = tokenizer(
+        chosen(texts),
+        contexts and chosen(contexts),
+        truncation=max_length is not None,
+        max_length=max_length,
+        return_attention_mask=False,
+        verbose=False,
+    )
+    lengths[readable] = list(map(len, found["input_ids"]))
+    columns = {name: np.fromiter(chain.from_iterable(rows), np.int64) for name, rows in found.items()}
+    return Encoded(columns, lengths, tokenizer.pad_token_id or 0)

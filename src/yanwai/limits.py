@@ -1,0 +1,17 @@
+"""The limit on a text's length."""
+
+from collections.abc import Sequence
+
+from .errors import InputError
+
+MAX_CHARACTERS = 100_000
+
+
+def check_lengths(texts: Sequence[str], rows_before: int = 0) -> None:
+    """Refuse a text past the limit, before any work is spent on it."""
+    if max(map(len, texts), default=0) > MAX_CHARACTERS:
+        row = next(row for row, text in enumerate(texts) if len(text) > MAX_CHARACTERS)
+        raise InputError(
+            f"Text {rows_before + row + 1:,} has {len(texts[row]):,} characters and the limit is "
+            f"{MAX_CHARACTERS:,}; split it into shorter texts."
+        )
