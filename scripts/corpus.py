@@ -1,0 +1,30 @@
+"""The data sets behind the bundled models. `implicit` is for benchmarks only and is never among them."""
+
+import json
+from pathlib import Path
+
+POLARITIES = ["negative", "neutral", "positive"]
+
+# The sets differ in balance and in what they call neutral. Each set's offsets are added to the logits in training
+# only, so that the model need not learn these habits.
+LOGIT_OFFSETS = {
+    "weibo": (0.5, 0.0, 0.0),
+    "epidemic": (0.0, 0.0, 0.4),
+    "nlpcc": (0.0, 1.0, 0.0),
+    "brighter": (0.5, 0.0, 0.0),
+    "takeaway": (0.3, -2.0, 0.0),
+    "shopping": (0.0, -2.0, 0.0),
+    "books": (0.0, -2.0, 0.0),
+}
+
+
+def read_split(data: Path, name: str, split: str = "train") -> tuple[list[str], list[str]]:
+    """Give the texts and the labels of one split."""
+    with (data / name / f"{split}.jsonl").open(encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    return [row["text"] for row in rows], [row["label"] for row in rows]
+
+
+def read_unlabelled(data: Path, name: str) -> list[str]:
+    """Give the lines of one unlabelled file."""
+    return (data / "unlabelled" / f"{name}.txt").read_text(encoding="utf-8").rstrip("\n").split("\n")

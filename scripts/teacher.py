@@ -1,0 +1,98 @@
+"""Fine-tune the teacher of the bundled models: BERT on a sample of every set, with six emotions as a side task."""
+
+import random
+from pathlib import Path
+from typing import Any
+
+import torch
+from corpus import LOGIT_OFFSETS, POLARITIES, read_split
+from torch.nn.functional import cross_entropy
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments
+from transformers.trainer_utils import get_last_checkpoint
+
+from yanwai.tokenization.cleaning import Cleaner
+
+BERT = "google-bert/bert-base-chinese"
+EMOTIONS = ["angry", "fear", "happy", "neutral", "sad", "surprise"]
+SAMPLES = {"epidemic": 2000, "nlpcc": 7000, "brighter": 1200, "takeaway": 4000, "shopping": 12000, "books": 3000}
+FROZEN_LAYERS = 4
+IGNORED = -100
+
+
+def _rows(data: Path) -> list[dict[str, Any]]:
+    generator = random.Random(0)
+    polarity = dict(zip(*read_split(data, "weibo"), strict=True))
+    rows = [
+        ("weibo", text, polarity.get(text), EMOTIONS.index(emotion))
+        for text, emotion in zip(*read_split(data, "emotions"), strict=True)
+    ]
+    for name, count in SAMPLES.items():
+        # A short row teaches as much as a long one and costs less.
+        short = [row for row in zip(*read_split(data, name), strict=True) if len(row[0]) <= 110]
+        rows += [(name, text, label, IGNORED) for text, label in generator.sample(short, count)]
+    clean = Cleaner()
+    return [
+        {
+            "text": clean(text),
+            "polarity": POLARITIES.index(label) if label else IGNORED,
+            "emotion": emotion,
+            "offsets": LOGIT_OFFSETS[name],
+        }
+        for name, text, label, emotion in rows
+    ]
+
+
+def _loss(outputs: Any, labels: torch.Tensor, **_: Any) -> torch.Tensor:
+    polarity_logits, emotion_logits = outputs.logits.float().split([len(POLARITIES), len(EMOTIONS)], dim=1)
+    polarity, emotion, offsets = labels[:, 0].long(), labels[:, 1].long(), labels[:, 2:]
+    total = cross_entropy(polarity_logits + offsets, polarity, reduction="sum")
+    return (total + 0.5 * cross_entropy(emotion_logits, emotion, reduction="sum")) / len(labels)
+
+
+def train_teacher(data: Path, output: Path) -> None:
+    """Train for one epoch, going on from the last checkpoint if there is one."""
+    torch.manual_seed(0)
+    tokenizer = AutoTokenizer.from_pretrained(BERT, truncation_side="left", model_max_length=128)
+    model = AutoModelForSequenceClassification.from_pretrained(
+        BERT, num_labels=len(POLARITIES) + len(EMOTIONS), hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+    )
+    model.bert.embeddings.requires_grad_(False)
+    model.bert.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
+
+    rows = _rows(data)
+    for row, ids in zip(rows, tokenizer([row["text"] for row in rows], truncation=True).input_ids, strict=True):
+        row["input_ids"] = ids
+
+    def collate(batch: list[dict[str, Any]]) -> Any:
+        inputs = tokenizer.pad({"input_ids": [row["input_ids"] for row in batch]}, return_tensors="pt")
+        inputs["labels"] = torch.tensor([[row["polarity"], row["emotion"], *row["offsets"]] for row in batch])
+        return inputs
+
+    checkpoints = output.with_name(f"{output.name}-checkpoints")
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    arguments = TrainingArguments(
+        str(checkpoints),
+        num_train_epochs=1,
+        per_device_train_batch_size=32,
+        learning_rate=7e-5,
+        warmup_steps=0.06,
+        weight_decay=0.01,
+        bf16=True,
+        use_cpu=not torch.cuda.is_available(),
+        train_sampling_strategy="group_by_length",
+        remove_unused_columns=False,
+        save_steps=200,
+        save_total_limit=1,
+        logging_steps=50,
+        seed=0,
+    )
+    trainer = Trainer(model, arguments, collate, train_dataset=rows, compute_loss_func=_loss)
+    trainer.train(resume_from_checkpoint=get_last_checkpoint(checkpoints))
+
+    # The emotions have shaped the hidden states, which the students match; their head is not needed.
+    head = model.classifier
+    head.weight, head.bias = (torch.nn.Parameter(part[: len(POLARITIES)].clone()) for part in (head.weight, head.bias))
+    model.config.id2label = dict(enumerate(POLARITIES))
+    model.config.label2id = {label: index for index, label in enumerate(POLARITIES)}
+    model.save_pretrained(output)
+    tokenizer.save_pretrained(output)
