@@ -29,7 +29,7 @@ _MENTION = (
     rf"@(?:{_NAME}{{1,30}}[:：]|{_NAME}{{1,15}}(?=@|[^\S\n]++\S)|[a-zA-Z0-9_-]{{1,30}}|{_NAME}{{1,3}}(?!{_NAME}))?"
 )
 _UNFOLDED = "[^\n -@\\[-~\u4e00-\u9fff、。…]"
-_VARIANTS = dict(zip("“”„「」『』‘’〜—–❗❕❓❔⋯｡", "\"\"\"\"\"\"\"''~--!!??…。", strict=True))
+_VARIANTS = dict(zip("“”„「」『』‘’〜—–❗❕❓❔⋯｡", '"""""""\'\'~--!!??…。', strict=True))
 
 
 def as_text(value: object) -> str:

@@ -11,9 +11,10 @@ def on_terminal() -> bool:
     return sys.stderr is not None and sys.stderr.isatty()
 
 
-def progress_bar(description: str, total: int | None, unit: str = "rows") -> tqdm:
+def progress_bar(description: str, total: int | None, unit: str = "rows", *, show: bool = True) -> tqdm:
     """A bar that shows only once the work has taken a moment."""
-    return tqdm(desc=description, total=total, unit=f" {unit}", disable=not on_terminal(), delay=0.5, leave=False)
+    hidden = not (show and on_terminal())
+    return tqdm(desc=description, total=total, unit=f" {unit}", disable=hidden, delay=0.5, leave=False)
 
 
 @contextmanager

@@ -15,6 +15,8 @@ from ..tokenization import Cleaner
 
 Rows = NDArray[np.int64]
 
+LONGEST_CUT = 512
+
 
 @dataclass
 class Encoded:
@@ -55,6 +57,11 @@ class Encoded:
             start += count
 
 
+def suggested_cut(lengths: np.ndarray) -> int:
+    """The 95th percentile of the texts' lengths in tokens, within what is worth cutting and can be trained on."""
+    return int(np.clip(np.percentile(lengths, 95), 16, LONGEST_CUT))
+
+
 def encode(
     tokenizer: Any, texts: Sequence[str], contexts: Sequence[str] | None = None, max_length: int | None = None
 ) -> Encoded:
@@ -84,6 +91,7 @@ def encode(
         truncation=max_length is not None,
         max_length=max_length,
         return_attention_mask=False,
+        return_token_type_ids=True if is_yanwai and contexts else None,
         verbose=False,
     )
     lengths[readable] = list(map(len, found["input_ids"]))

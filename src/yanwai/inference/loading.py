@@ -43,16 +43,25 @@ def load(
             output_loading_info=True,
             **{"dtype": torch.float32} | options,
         )
-        options.pop("dtype", None)
-        tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=trust_remote_code, **options)
+    options.pop("dtype", None)
+    tokenizer = load_tokenizer(model, trust_remote_code=trust_remote_code, **options)
     if report["missing_keys"]:
         raise InputError(
             f"{model} is not a trained classifier: it lacks {listing(sorted(report['missing_keys']), 3)}. "
             "An encoder goes to `yanwai train --backbone`."
         )
+    return SentimentPipeline(model=network, tokenizer=tokenizer, device=target, task="text-classification")
+
+
+def load_tokenizer(model: ModelSource, **options: Any) -> Any:
+    if isinstance(model, SentimentPipeline):
+        return model.tokenizer
+    source = locate(model)
+    with opening(model):
+        tokenizer = AutoTokenizer.from_pretrained(source, **options)
     if not hasattr(tokenizer, "encode_flat"):
         tokenizer.truncation_side = "left"  # the verdict tends to stand at the end
-    return SentimentPipeline(model=network, tokenizer=tokenizer, device=target, task="text-classification")
+    return tokenizer
 
 
 def locate(model: str | os.PathLike[str]) -> str:
@@ -64,7 +73,9 @@ def locate(model: str | os.PathLike[str]) -> str:
     name, path = os.fspath(model), Path(model).expanduser()
     if path.is_dir():
         if not (path / "config.json").exists():
-            raise InputError(f"{name} holds no model: config.json is missing. Unfinished training goes on with --resume.")
+            raise InputError(
+                f"{name} holds no model: config.json is missing. Unfinished training goes on with --resume."
+            )
         return str(path)
     if not isinstance(model, str) or path.exists() or name.startswith((".", "/", "~")) or name.count("/") != 1:
         raise InputError(f"There is no model folder {name}; give indrnn, mpoa, a folder, or a Hub id like owner/name.")

@@ -134,11 +134,12 @@ class SentimentPipeline(TextClassificationPipeline):
 
     def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
         """Write a complete checkpoint, with its code and its model card."""
-        from ..publishing.cards import copy_card
+        from ..publishing.cards import save_card
 
         with quiet_transformers():
             super().save_pretrained(save_directory, **kwargs)
-        copy_card(self, save_directory)
+        if hasattr(self.model, "token_evidence"):
+            save_card(self.model, save_directory)
 
 
 def split_inputs(inputs: Iterable[Any]) -> tuple[list[str], list[str] | None]:

@@ -1,0 +1,1 @@
+"""Looking at a data set, and comparing models on it."""
