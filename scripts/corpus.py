@@ -18,10 +18,14 @@ LOGIT_OFFSETS = {
 }
 
 
+def read_rows(data: Path, name: str, split: str = "train") -> list[dict[str, str]]:
+    with (data / name / f"{split}.jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
 def read_split(data: Path, name: str, split: str = "train") -> tuple[list[str], list[str]]:
     """Give the texts and the labels of one split."""
-    with (data / name / f"{split}.jsonl").open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+    rows = read_rows(data, name, split)
     return [row["text"] for row in rows], [row["label"] for row in rows]
 
 

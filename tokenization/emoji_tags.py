@@ -97,5 +97,5 @@ def emoji_tags() -> dict[str, str]:
 def tag_for(match: re.Match[str]) -> str:
     """Name one emoji. A joined one that is unknown, or whose head has a twin, goes by its head."""
     picture, tags = _undress(match[0]), emoji_tags()
-    head = tags.get(picture[0], picture[0])
+    head = tags.get(picture[:1], picture[:1])  # empty for a skin tone by itself
     return head if head[1:-1] in _TWINS else tags.get(picture, head)

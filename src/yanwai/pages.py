@@ -1,6 +1,7 @@
 """Filling the templates. In HTML, every value is escaped unless it is marked safe."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -9,7 +10,7 @@ import jinja2
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("yanwai"),
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=jinja2.select_autoescape(["html"]),
         trim_blocks=True,
         lstrip_blocks=True,

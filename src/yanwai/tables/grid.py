@@ -91,7 +91,12 @@ def _is_header(name: str, top: Row, body: list[Row]) -> bool:
             continue
         if _NUMERIC.fullmatch(head) or head in below or re.search("[，。！,!]", head) or len(head) > 30:
             votes -= 1
-        elif numeric or _NAME_ENDING.search(head) or (head.isascii() and not all(map(str.isascii, below))) or 0 < len(set(below)) <= len(below) / 4:
+        elif (
+            numeric
+            or _NAME_ENDING.search(head)
+            or (head.isascii() and not all(map(str.isascii, below)))
+            or 0 < len(set(below)) <= len(below) / 4
+        ):
             votes += 1
     if not votes:
         raise InputError(

@@ -1,6 +1,7 @@
 """Reading Excel workbooks, old and new, whatever their names end in."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -39,6 +40,7 @@ def _value(cell: Any) -> Any:
 
 def _choose_sheet(name: str, book: CalamineWorkbook, sheet: str | None, wanted: Sequence[str]) -> Any:
     """The sheet that is named, or the only one with cells, or the only one with a usual column name."""
+    open_sheet = partial(book.get_sheet_by_name, load_merged_cells=False)
     if sheet is not None:
         found = [title for title in book.sheet_names if title == sheet]
         found = found or [title for title in book.sheet_names if name_key(title) == name_key(sheet)]
@@ -46,9 +48,9 @@ def _choose_sheet(name: str, book: CalamineWorkbook, sheet: str | None, wanted: 
             found = book.sheet_names[int(sheet) - 1 : int(sheet)]
         if not found:
             raise InputError(f"{name} has no sheet {sheet!r}; its sheets are {listing(book.sheet_names)}.")
-        return book.get_sheet_by_name(found[0])
+        return open_sheet(found[0])
     visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
-    used = [cells for cells in map(book.get_sheet_by_name, visible) if cells.height]
+    used = [cells for cells in map(open_sheet, visible) if cells.height]
     if not used:
         raise InputError(f"{name} is empty.")
     named = [cells for cells in used if any(names_a_column(row, wanted) for row in islice(cells.iter_rows(), 20))]

@@ -91,7 +91,7 @@ def _arguments(classifier: SentimentPipeline, settings: Settings, work: Path) ->
         weight_decay=settings.weight_decay,
         max_grad_norm=settings.max_grad_norm,
         use_cpu=device.type == "cpu",
-        bf16=not classifier.is_small and has_bfloat16(device),
+        bf16=has_bfloat16(device),
         eval_strategy="epoch",
         save_strategy="epoch",
         logging_strategy="epoch",
