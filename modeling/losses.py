@@ -17,6 +17,17 @@ def classification_loss(logits: Tensor, labels: Tensor, problem_type: str | None
     return functional.cross_entropy(logits, labels if labels.shape == logits.shape else labels.long().view(-1))
 
 
+def binding_loss(branch_scores: Tensor, labels: Tensor) -> Tensor:
+    """Ask each branch, by its attention scores alone, whether the text has its label.
+
+    To say no, a branch must score every token low, so it can score high only where its own label shows. The penalty
+    keeps branches apart, but would let any branch serve any label.
+    """
+    if labels.shape != branch_scores.shape:
+        labels = functional.one_hot(labels.long().view(-1), branch_scores.shape[1])
+    return functional.binary_cross_entropy_with_logits(branch_scores.float(), labels.float())
+
+
 def orthogonal_penalty(weights: Tensor, queries: Tensor, kind: Penalty) -> Tensor:
     """Measure how much the branches overlap, as a mean over the batch.
 

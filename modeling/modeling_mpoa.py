@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from .configuration_mpoa import MPOAConfig
 from .layers import MaskedRNN, SequenceDropout
-from .losses import classification_loss, orthogonal_penalty
+from .losses import binding_loss, orthogonal_penalty
 from .modeling_shared import EncoderOutput, SentimentClassifier, SentimentEncoder
 from .polarity_attention import PolarityAttention
 
@@ -64,9 +64,6 @@ class MPOAForSequenceClassification(SentimentClassifier):
         config = self.config
         penalty = orthogonal_penalty(encoded.attentions[0], self.model.attention.queries, config.penalty)
         loss = config.penalty_weight * penalty
-        if config.branch_count == config.num_labels:
-            # The attention scores must tell the label by themselves, so a branch scores high, and hence looks,
-            # where its own label shows. The penalty alone would let any branch serve any label.
-            binding = classification_loss(encoded.branch_scores, labels, config.problem_type)
-            loss = loss + config.binding_weight * binding
+        if config.branch_count == config.num_labels > 1 and config.problem_type != "regression":
+            loss = loss + config.binding_weight * binding_loss(encoded.branch_scores, labels)
         return {"penalty": penalty.detach(), "auxiliary_loss": loss}

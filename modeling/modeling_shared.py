@@ -21,7 +21,7 @@ class EncoderOutput(ModelOutput):
         pooler_output: (batch, pooled features)
         hidden_states: The last hidden state alone, on request.
         attentions: One tensor (batch, branches, time), on request and where the model attends.
-        branch_scores: (batch, branches), each MPOA branch's score for what it attends to, along with `attentions`.
+        branch_scores: (batch, branches), the logit by which each MPOA branch finds its label, along with `attentions`.
     """
 
     last_hidden_state: Tensor | None = None

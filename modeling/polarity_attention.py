@@ -24,10 +24,10 @@ class PolarityAttention(nn.Module):
         """Attend to states (time, batch, features) under a mask (time, batch).
 
         Returns:
-            c (batch, branches, features), α (batch, branches, time), and Σ_t α e (batch, branches).
+            c (batch, branches, features), α (batch, branches, time), and log Σ_t exp e (batch, branches).
         """
         # tanh(x) = 2 sigmoid(2x) - 1, and sigmoid is several times faster on a CPU.
         keys = self.keys(states).mul_(2).sigmoid_().unflatten(2, self.queries.shape)
         scores = 2 * (keys * self.queries).sum(dim=-1) - self.queries.sum(dim=-1)
         contexts, weights = attend(scores / self.temperature, states, mask)
-        return contexts, weights, (weights * scores.permute(1, 2, 0)).sum(dim=-1)
+        return contexts, weights, scores.masked_fill(~mask[..., None], -1e4).logsumexp(dim=0)

@@ -9,6 +9,7 @@ os.environ.pop("HF_TOKEN", None)
 from types import SimpleNamespace  # noqa: E402
 
 import pytest  # noqa: E402
+import torch  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 from support import TEXTS, labelled_rows, tiny_encoder_options, tiny_model  # noqa: E402
 from transformers import BertConfig, BertModel, BertTokenizer  # noqa: E402
@@ -42,7 +43,8 @@ def bert_tokenizer(corpus):
 @pytest.fixture(scope="session")
 def encoder_folder(tmp_path_factory, bert_tokenizer):
     folder = tmp_path_factory.mktemp("encoder")
-    BertModel(BertConfig(**tiny_encoder_options(len(bert_tokenizer)))).save_pretrained(folder)
+    torch.manual_seed(0)
+    BertModel(BertConfig(**tiny_encoder_options(len(bert_tokenizer)), initializer_range=0.2)).save_pretrained(folder)
     bert_tokenizer.save_pretrained(folder)
     return folder
 

@@ -20,7 +20,12 @@ from yanwai.modeling import (
 LABELS = ["negative", "neutral", "positive"]
 ARCHITECTURES = ["indrnn", "mpoa", "mpoa_bert"]
 TEXTS = ["好", "房间很宽敞，但前台爱答不理", "这家店的米饭太难吃了，再也不来了[怒]", "会议改到周四下午三点"]
-TINY = {"epochs": 3, "batch_size": 16, "learning_rate": 0.02, "model": {"embedding_size": 16, "hidden_size": 8}}
+TINY = {
+    "epochs": 3,
+    "batch_size": 16,
+    "learning_rate": 0.02,
+    "model": {"embedding_size": 16, "hidden_size": 16, "classifier_dropout": 0.0, "hidden_dropout": 0.0},
+}
 
 _THINGS = "房间 米饭 手机 客服 衣服 电影 快递 耳机 面条 酒店".split()
 _OPENINGS = ["", "今天的", "这家的", "昨天那个", "我觉得"]

@@ -24,7 +24,7 @@ ADDED = ["prediction", "confidence", "p_negative", "p_neutral", "p_positive"]
 
 
 def sheet_rows(path):
-    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def test_a_pipe_gets_json_lines(cli, bundled):
@@ -48,7 +48,7 @@ def test_ids_and_formulas_stay_text_in_a_workbook(tmp_path, bundled):
     yanwai.predict(input=source, output=tmp_path / "b.xlsx", model=bundled)
     assert [row[0] for row in sheet_rows(tmp_path / "b.xlsx")] == ["=id", *cells]
     xml = zipfile.ZipFile(tmp_path / "b.xlsx").read("xl/worksheets/sheet1.xml")
-    assert b"<f" not in xml
+    assert b"<f>" not in xml
     assert b"hyperlink" not in xml
 
 

@@ -148,7 +148,7 @@ def test_two_text_columns_are_never_guessed_between(tmp_path, names):
 
 
 def test_spellings_of_a_label_are_one_label_and_gaps_are_counted():
-    labels = [1, 1.0, " 1", "1.0", "Positive", "positive", "positive ", None, " ", "x"]
+    labels = [1, 1.0, " 1", "1.0", "Positive", "positive", "positive. \0", None, " ", "x"]
     rows = [{"text": "好" if label != "x" else "http://t.cn/a", "label": label} for label in labels]
     examples = read_examples([rows], {})
     assert examples.labels == ["1"] * 4 + ["positive"] * 3

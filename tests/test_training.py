@@ -79,7 +79,10 @@ def test_fine_tuning_takes_any_labels(tmp_path, start, names):
 
 def test_a_backbone_trains_and_its_checkpoint_stands_alone(tmp_path, encoder_folder):
     record = yanwai.train(
-        labelled_rows(300), tmp_path, backbone=str(encoder_folder), config={"epochs": 8, "learning_rate": 0.002}
+        labelled_rows(300),
+        tmp_path,
+        backbone=str(encoder_folder),
+        config={"epochs": 8, "learning_rate": 0.003, "batch_size": 16},
     )
     assert record["macro_f1"] > 0.6
     saved, original = weights(tmp_path), weights(encoder_folder)

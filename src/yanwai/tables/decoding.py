@@ -3,6 +3,7 @@
 import codecs
 import io
 from itertools import islice
+from math import inf
 from typing import Any, TextIO
 
 import charset_normalizer
@@ -24,7 +25,8 @@ def open_text(stream: Any, name: str, encoding: str | None = None) -> TextIO:
 
 
 def _detect(sample: bytes, name: str) -> str:
-    found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    # With any threshold, the library refuses some real files for looking messy.
+    found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
     # Other encodings are almost never valid UTF-8, while a short UTF-8 text is often valid in them.
     best = min(found, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if best is None:

@@ -17,9 +17,14 @@ _POLARITY = {name: polarity for polarity, names in _NAMES.items() for name in na
 _WHOLE_NUMBER = re.compile(r"'?([+-]?\d{1,18})(?:[.,]0*)?")
 
 
+def _is_invisible(character: str) -> bool:
+    return unicodedata.category(character) in ("Cc", "Cf", "Cs")
+
+
 def spelling(value: object) -> str:
-    """A label without stray spaces, and a whole number in its shortest form. Empty if there is no label."""
-    visible = "".join(character for character in as_text(value) if unicodedata.category(character) not in ("Cf", "Cs"))
+    """A label without stray spaces or a full stop, and a whole number in its shortest form. Empty if there is no label."""
+    visible = "".join(char for char in as_text(value) if char.isspace() or not _is_invisible(char))
+    visible = re.sub(r"(?<=\w)[.。]\s*$", "", visible)
     number = _WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", visible).replace("−", "-").strip())
     return str(int(number[1])) if number else " ".join(visible.split())
 

@@ -29,6 +29,18 @@ def weighted_cross_entropy(
     return -(targets * log_probabilities).sum(dim=1).mean()
 
 
+def halves_loss(attention: Tensor, first: Tensor, second: Tensor) -> Tensor:
+    """In two joined texts, ask each branch to look at the one that has its label.
+
+    Args:
+        attention: (pairs, branches, 2 * time)
+        first, second: (pairs, labels), each text's label probabilities
+    """
+    share = attention.float().chunk(2, dim=2)[0].sum(dim=2).clamp(1e-4, 1 - 1e-4)
+    surprise = -torch.where(first > second, share, 1 - share).log()
+    return ((first - second).square() * surprise).sum(dim=1).mean()
+
+
 def similarity_loss(student: Tensor, teacher: Tensor) -> Tensor:
     """One less the alignment of two sets of features (linear CKA), which may differ in width.
 

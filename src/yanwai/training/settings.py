@@ -37,6 +37,7 @@ class Settings:
     label_smoothing: float = 0.0
     word_dropout: float | None = None
     adversarial: float | None = None
+    pair_weight: float = 0.5
     max_length: int | None = None
     validation_share: float | None = None
     vectors: str | None = None

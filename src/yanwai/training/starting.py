@@ -21,7 +21,7 @@ _TOKENIZER_OPTIONS = {field.name: bool for field in fields(Cleaner)} | {
     "drop_stop_words": bool,
     "truncation_side": str,
 }
-_SET_FROM_DATA = ("vocab_size", "pad_token_id", "format_version", "encoder")
+_SET_FROM_DATA = ("vocab_size", "pad_token_id", "format_version")
 _VECTOR_SCALE = 0.1  # that of a random start, so that the words without a vector blend in
 
 

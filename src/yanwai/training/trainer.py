@@ -14,12 +14,13 @@ from ..errors import InputError
 from ..publishing.cards import model_card
 from .batches import LengthBuckets, RowStore
 from .metric import MacroF1
-from .objectives import class_weights, similarity_loss, weighted_cross_entropy
+from .objectives import as_probabilities, class_weights, halves_loss, similarity_loss, weighted_cross_entropy
 from .optimizer import RowwiseAdamW, clip_gradients
 from .settings import Settings
 
 # Layers that start from nothing need a higher rate than a pretrained encoder can stand.
 _HEAD_RATE_FACTOR = 20
+_ROWS_FOR_A_PAIR = 8
 
 
 class SentimentTrainer(Trainer):
@@ -108,10 +109,12 @@ class SentimentTrainer(Trainer):
     ) -> Any:
         inputs = dict(inputs)
         features = inputs.pop("features", None)
+        pairs: Tensor | float = 0.0
         if model.training and self._table is not None:
+            pairs = self._pair_loss(inputs)
             inputs = self._perturb(self._table, inputs)
         outputs = model(**inputs)
-        loss = self._classification_loss(outputs, inputs["labels"]) + outputs.get("auxiliary_loss", 0)
+        loss = self._classification_loss(outputs, inputs["labels"]) + outputs.get("auxiliary_loss", 0) + pairs
         if features is not None and self.settings.feature_weight:
             loss = loss + self.settings.feature_weight * similarity_loss(outputs["pooler_output"], features)
         if model.training and "penalty" in outputs:
@@ -126,6 +129,18 @@ class SentimentTrainer(Trainer):
             gamma=self.settings.focal_gamma,
             smoothing=self.settings.label_smoothing or self.args.label_smoothing_factor,
         )
+
+    def _pair_loss(self, inputs: dict[str, Any]) -> Tensor | float:
+        """Join some of the batch's texts two by two. On single texts, the LSTM spreads a feeling over every token."""
+        config, count = self.model.config, max(1, len(inputs["labels"]) // _ROWS_FOR_A_PAIR)
+        is_bound = getattr(config, "branch_count", None) == config.num_labels
+        if not (is_bound and self.settings.pair_weight and len(inputs["labels"]) > 1):
+            return 0.0
+        # The padding between the two is skipped like any other.
+        joined = {name: inputs[name][: 2 * count].reshape(count, -1) for name in ("input_ids", "attention_mask")}
+        targets = as_probabilities(inputs["labels"][: 2 * count], config.num_labels)
+        (attention,) = self.model(**joined, output_attentions=True).attentions
+        return self.settings.pair_weight * halves_loss(attention, targets[::2], targets[1::2])
 
     def _perturb(self, table: nn.Embedding, inputs: dict[str, Any]) -> dict[str, Any]:
         """Blank some words, and push the rest where the loss rises fastest (Miyato et al., 2017)."""
