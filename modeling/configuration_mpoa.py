@@ -32,4 +32,4 @@ class MPOAConfig(SentimentConfig):
 
     @property
     def branch_count(self) -> int:
-        return self.num_branches or self.num_labels
+        return self.num_branches or len(self.id2label or ())

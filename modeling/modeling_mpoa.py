@@ -64,6 +64,6 @@ class MPOAForSequenceClassification(SentimentClassifier):
         config = self.config
         penalty = orthogonal_penalty(encoded.attentions[0], self.model.attention.queries, config.penalty)
         loss = config.penalty_weight * penalty
-        if config.branch_count == config.num_labels > 1 and config.problem_type != "regression":
+        if config.branch_count == config.num_labels != 1 and config.problem_type != "regression":
             loss = loss + config.binding_weight * binding_loss(encoded.branch_scores, labels)
         return {"penalty": penalty.detach(), "auxiliary_loss": loss}

@@ -57,6 +57,7 @@ class ClassifierOutput(ModelOutput):
 class SentimentPreTrainedModel(PreTrainedModel):
     """Initialisation, and the settings that the Trainer reads."""
 
+    config: Any
     base_model_prefix = "model"
     accepts_loss_kwargs = False  # the loss is a mean over the batch, so the Trainer must divide when it accumulates
 
@@ -82,7 +83,7 @@ class SentimentPreTrainedModel(PreTrainedModel):
 class SentimentEncoder(SentimentPreTrainedModel):
     """A base model: tokens in, their states and one pooled vector out."""
 
-    _auto_class = "AutoModel"
+    _auto_class: Any = "AutoModel"
     _keys_to_ignore_on_load_unexpected = [r"^classifier\."]
     _input_embed_layer = "embeddings"
     pooled_size: int
@@ -126,16 +127,16 @@ class SentimentEncoder(SentimentPreTrainedModel):
 class SentimentClassifier(SentimentPreTrainedModel):
     """A base model under dropout and one linear layer."""
 
-    _auto_class = "AutoModelForSequenceClassification"
+    _auto_class: Any = "AutoModelForSequenceClassification"
     encoder_class: type[SentimentEncoder]
 
     def __init__(self, config: SentimentConfig) -> None:
         super().__init__(config)
         # Overriding id2label alone on loading would leave this stale.
-        config.label2id = {label: index for index, label in (config.id2label or {}).items()}
+        config.label2id = {label: int(index) for index, label in (config.id2label or {}).items()}
         self.model = self.encoder_class(config)
         self.dropout = nn.Dropout(config.classifier_dropout)
-        self.classifier = nn.Linear(self.model.pooled_size, config.num_labels)
+        self.classifier = nn.Linear(self.model.pooled_size, self.config.num_labels)
         self.post_init()
 
     def token_evidence(self, encoded: Any, mask: Tensor | None) -> Tensor:

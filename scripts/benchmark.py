@@ -60,9 +60,8 @@ def labelling(data: Path) -> None:
     few = _even_sample(texts, 256)
     rates = _rates(rivals, 7) | _rates({"SnowNLP": (peers.snownlp_labels, few), "BERT": (_bert(), few)}, 2)
     for name, rate in rates.items():
-        print(
-            f"{name}: {rate:,.0f} texts/s, {rate / rates['jieba + fastText']:.2f}x jieba + fastText, {rate / rates['BERT']:.0f}x BERT"
-        )
+        ratios = ", ".join(f"{rate / rates[peer]:.2f}x {peer}" for peer in ("jieba + fastText", "BERT"))
+        print(f"{name}: {rate:,.0f} texts/s, {ratios}")
     for name, label in (cheap | {"SnowNLP": peers.snownlp_labels}).items():
         print(f"{name}: macro-F1 {f1_score(truth, label(texts), average='macro'):.3f}")
 

@@ -11,8 +11,8 @@ check that this suits your use.
 | weibo, epidemic | SMP2020-EWECT (usual and virus), HIT-SCIR; emotions mapped to polarity | none stated |
 | nlpcc | NLPCC 2013 and 2014 Weibo emotion tasks, their organisers; mapped to polarity | none stated |
 | brighter | SemEval-2025 Task 11 (BRIGHTER), Chinese, its organisers; mapped to polarity | CC BY 4.0 |
-| takeaway, shopping | waimai_10k and online_shopping_10_cats, as labelled in SophonPlus/ChineseNlpCorpus | none stated |
-| books | Douban book reviews, as labelled in dbiir/UER-py | none stated |
+| takeaway, shopping | waimai_10k and online_shopping_10_cats, labels from SophonPlus/ChineseNlpCorpus | none stated |
+| books | Douban book reviews, labels from dbiir/UER-py | none stated |
 | lexicon | NTUSD, National Taiwan University's NLP lab | MIT |
 | unlabelled | COVID-19-Weibo-data; Weibo posts of Ciron; car forum posts of BDCI 2018 | mostly none stated |
 | unlabelled | TV dialogue of CPED | Apache-2.0 |

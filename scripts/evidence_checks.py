@@ -43,7 +43,7 @@ def branch_meaning(model: Any, rows: list[dict[str, str]], pairs: int = 1000) ->
 
 
 def branch_overlap(model: Any, texts: list[str]) -> dict[str, float]:
-    """The mean cosine between two branches' weights, and the share of their three top tokens that they have in common."""
+    """The mean cosine between two branches' weights, and the share of their three top tokens in common."""
     cosines, shared = [], []
     for entry in yanwai.explain(texts, model=model):
         if len(entry["tokens"]) >= 10:

@@ -31,7 +31,7 @@ WITHOUT_YANWAI = """
             folder, id2label=dict(enumerate("abcdef")), ignore_mismatched_sizes=True, **trust
         )
         rows = [{**tokenizer(text), "label": label} for label, text in enumerate(texts)]
-        arguments = hf.TrainingArguments(work, num_train_epochs=40, learning_rate=0.02, save_strategy="no", use_cpu=True)
+        arguments = hf.TrainingArguments(work, num_train_epochs=40, learning_rate=0.02, save_strategy="no")
         trainer = hf.Trainer(model, arguments, train_dataset=rows, processing_class=tokenizer)
         trainer.train()
         assert trainer.predict(rows).predictions.shape == (len(texts), 6)

@@ -150,7 +150,10 @@ def test_mistakes_get_one_line(tmp_path, refused):
 def test_standard_input_in_a_c_locale_with_no_home_or_temporary_folder(tmp_path):
     nowhere = str(write_csv(tmp_path / "file", ["x"]) / "folder")  # not even root can write below a file
     env = {"LC_ALL": "C", "PYTHONIOENCODING": "ascii", "HOME": nowhere, "TMPDIR": nowhere, "HF_HOME": nowhere}
-    done = run_process([*YANWAI, "predict"], env=env, stdin="好吃😋，下次还来\n\n太难吃了\n".encode("gb18030"))
+    code = "import tempfile; tempfile._candidate_tempdir_list = list; from yanwai.cli.app import main; main()"
+    done = run_process(
+        [YANWAI[0], "-c", code, "predict"], env=env, stdin="好吃😋，下次还来\n\n太难吃了\n".encode("gb18030")
+    )
     assert (done.returncode, done.stderr) == (0, b"")
     rows = [(row["text"], row["prediction"]) for row in read_lines(done.stdout.decode("ascii"))]
     assert rows == [("好吃😋，下次还来", "positive"), ("", None), ("太难吃了", "negative")]

@@ -15,7 +15,8 @@ PUSH_THREE_WAYS = """
     from yanwai.cli.app import run
     for index, folder in enumerate(sys.argv[2:]):
         assert run(["push", folder, f"me/cli-{index}"]) == 0
-        model, tokenizer = hf.AutoModelForSequenceClassification.from_pretrained(folder), hf.AutoTokenizer.from_pretrained(folder)
+        model = hf.AutoModelForSequenceClassification.from_pretrained(folder)
+        tokenizer = hf.AutoTokenizer.from_pretrained(folder)
         model.push_to_hub(f"me/model-{index}")
         tokenizer.push_to_hub(f"me/model-{index}")
         arguments = hf.TrainingArguments(f"{sys.argv[1]}/{index}", hub_model_id=f"me/trainer-{index}", use_cpu=True)

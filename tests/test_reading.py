@@ -120,7 +120,7 @@ def test_a_workbook_keeps_its_types_and_empty_rows(tmp_path):
 
 def test_sheets_are_never_guessed_between(tmp_path):
     path = workbook(tmp_path / "a.xlsx", 一月=[["text"], ["好"]], 二月=[["text"], ["差"]])
-    with pytest.raises(InputError, match="'一月', '二月'.*--sheet"):
+    with pytest.raises(InputError, match=r"'一月', '二月'.*--sheet"):
         rows_of(path)
     assert rows_of(path, sheet="二月") == rows_of(path, sheet="2") == [["text"], ["差"]]
 

@@ -145,7 +145,7 @@ class YanwaiTokenizer(PreTrainedTokenizer):
                 start += len(piece)
         return found
 
-    def tokenize(self, text: str, **kwargs: Any) -> list[str]:
+    def tokenize(self, text: str, **kwargs: Any) -> list[str]:  # type: ignore[override]
         return [token for token, _ in self.tokens_with_spans(as_text(text))]
 
     def __call__(self, text: Any = None, text_pair: Any = None, *args: Any, **kwargs: Any) -> BatchEncoding:
@@ -219,7 +219,7 @@ class YanwaiTokenizer(PreTrainedTokenizer):
     ) -> list[Any]:
         excess = len(first) + len(second) + bool(second) - limit if limit else 0
         if excess > 0 and strategy != TruncationStrategy.DO_NOT_TRUNCATE:
-            first, second, _ = self.truncate_sequences(first, second or None, excess, strategy)  # type: ignore[assignment]
+            first, second, _ = self.truncate_sequences(first, second or None, excess, strategy)
         return [*first, separator, *second] if second else first
 
     def num_special_tokens_to_add(self, pair: bool = False) -> int:

@@ -1,6 +1,8 @@
 """Chinese sentiment models for Hugging Face. Importing the package registers them with the Auto classes."""
 
+import os
 import sys
+import tempfile
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -71,6 +73,17 @@ def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
 
+def _is_command_line() -> bool:
+    program = sys.argv[0] if sys.argv else ""
+    return Path(sys.orig_argv[-len(sys.argv)] if program == "-m" else program).stem == "yanwai"
+
+
+try:
+    tempfile.gettempdir()
+except FileNotFoundError:
+    # Importing torch fails on a read-only system unless these name a folder. Predicting writes nothing to it.
+    tempfile.tempdir = os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(Path.cwd()))
+
 # Registering imports torch. The command line leaves it to `load`, so that help and usage errors come at once.
-if not (sys.argv and Path(sys.argv[0]).stem == "yanwai") and sys.orig_argv[1:3] != ["-m", "yanwai"]:
+if not _is_command_line():
     import_module(".architectures", __name__)

@@ -1,5 +1,7 @@
 """The architectures by name, registered with the Auto classes of transformers."""
 
+from typing import Any
+
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from .modeling import (
@@ -15,9 +17,10 @@ SMALL: dict[str, type[SentimentClassifier]] = {
     "mpoa": MPOAForSequenceClassification,
 }
 
-for _classifier in (*SMALL.values(), MPOABertForSequenceClassification):
+_ALL: list[Any] = [*SMALL.values(), MPOABertForSequenceClassification]
+
+for _classifier in _ALL:
     _config = _classifier.config_class
-    assert _config is not None
     AutoConfig.register(_config.model_type, _config, exist_ok=True)
     AutoModel.register(_config, _classifier.encoder_class, exist_ok=True)
     AutoModelForSequenceClassification.register(_config, _classifier, exist_ok=True)

@@ -209,4 +209,4 @@ def demo(
     _call("demo", locals())
 
 
-COMMANDS = [predict, train, evaluate, explain, inspect, compare, distill, push, export, demo]
+COMMANDS: list[Any] = [predict, train, evaluate, explain, inspect, compare, distill, push, export, demo]

@@ -1,5 +1,6 @@
 """Each command's result, for a person to read."""
 
+from collections import Counter
 from typing import Any
 
 from rich.table import Table
@@ -15,16 +16,12 @@ def _points(share: float) -> str:
 
 def _skipped(counts: dict[str, int]) -> None:
     if counts:
-        say(
-            f"Left out: {counts.get('no_text', 0):,} rows without a text, {counts.get('no_label', 0):,} without a label."
-        )
+        say("Left out: {no_text:,} rows without a text, {no_label:,} without a label.".format_map(Counter(counts)))
 
 
 def training(record: dict[str, Any]) -> None:
     rows = record["rows"]
-    say(
-        f"Trained on {rows['train']:,} rows with the labels {', '.join(record['labels'])}; kept epoch {record['best_epoch']}."
-    )
+    say(f"Trained on {rows['train']:,} rows; kept epoch {record['best_epoch']}. Labels: " + ", ".join(record["labels"]))
     _skipped(rows["skipped"])
     names = {
         "macro_f1": "Your model",

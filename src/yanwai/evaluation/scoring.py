@@ -96,7 +96,7 @@ def _model_names(labels: list[str], known: list[str]) -> dict[str, str]:
     if unknown := [label for label in labels if label not in names]:
         example = f"{unknown[0]}={known[0]}" + (f",{unknown[-1]}={known[-1]}" if unknown[1:] else "")
         raise InputError(
-            f"The data has the label{'s' * (len(unknown) > 1)} {listing(unknown)}, and the model only {listing(known)}; "
+            f"The data has {listing(unknown)} among its labels, and the model only {listing(known)}; "
             f"say which is which, like --labels {example[:120]}."
         )
     return names

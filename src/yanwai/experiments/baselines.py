@@ -102,7 +102,7 @@ class Pooling(nn.Module):
 
 class BaselineModel(SentimentEncoder):
     config_class = BaselineConfig
-    _auto_class = None  # type: ignore[assignment]
+    _auto_class = None
 
     def __init__(self, config: BaselineConfig) -> None:
         super().__init__(config)
@@ -134,4 +134,4 @@ class BaselineModel(SentimentEncoder):
 class BaselineClassifier(SentimentClassifier):
     config_class = BaselineConfig
     encoder_class = BaselineModel
-    _auto_class: Any = None
+    _auto_class = None

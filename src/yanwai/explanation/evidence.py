@@ -35,7 +35,7 @@ def explain(
         html: A file to write the heat map to.
     """
     with ExitStack() as stack:
-        draft = html and stack.enter_context(staged(html))
+        draft = stack.enter_context(staged(html)) if html else None
         classifier = load(model, device=device, trust_remote_code=trust_remote_code)
         found = explanations(classifier, *split_inputs([texts] if isinstance(texts, str | dict) else texts))
         if draft:

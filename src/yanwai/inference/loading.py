@@ -34,16 +34,16 @@ def load(
     if isinstance(model, SentimentPipeline):
         return model
     target = torch_device(device)
-    source = locate(model)
+    source, dtype = locate(model), options.pop("dtype", torch.float32)
     with opening(model):
         network, report = AutoModelForSequenceClassification.from_pretrained(
             source,
             trust_remote_code=trust_remote_code,
             use_safetensors=True,
             output_loading_info=True,
-            **{"dtype": torch.float32} | options,
+            dtype=dtype,
+            **options,
         )
-    options.pop("dtype", None)
     tokenizer = load_tokenizer(model, trust_remote_code=trust_remote_code, **options)
     if report["missing_keys"]:
         raise InputError(

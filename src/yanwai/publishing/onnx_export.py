@@ -75,7 +75,7 @@ class _AsRNN(nn.Module):
         directions, size = memory.shape
         self.rnn = nn.RNN(directions * size, size, nonlinearity="relu", bias=False, bidirectional=directions == 2)
         selections = torch.eye(directions * size).split(size)
-        weights = {}
+        weights: dict[str, Tensor] = {}
         for ending, selection, weight in zip(("", "_reverse"), selections, memory, strict=False):
             weights |= {f"weight_ih_l0{ending}": selection, f"weight_hh_l0{ending}": weight.diag()}
         self.rnn.load_state_dict(weights)

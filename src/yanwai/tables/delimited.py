@@ -59,7 +59,7 @@ def delimited_table(name: str, opener: Opener, wanted: Sequence[str], header: bo
                     yield row
             except csv.Error as error:
                 raise InputError(
-                    f"The row at line {line + 1 + bool(hint):,} of {name} has a quote that is not closed or not doubled "
+                    f"The row at line {line + 1 + bool(hint):,} of {name} has a quote not closed or not doubled "
                     f"({error}); mend it, or save the file again from a spreadsheet."
                 ) from error
 

@@ -70,7 +70,9 @@ def read_examples(sources: Sequence[Any], options: Mapping[str, Any]) -> Example
     """Read the files or tables of one split."""
     check_option_names(options, ExampleOptions)
     renamed = renaming(options.get("labels"))
-    texts, labels, contexts = [], [], []
+    texts: list[str] = []
+    labels: list[str] = []
+    contexts: list[str] = []
     for source in sources:
         table = read_table(source, options, labelled=True)
         found = [list(map(as_text, column)) for column in table.read(*_columns(table, options))]

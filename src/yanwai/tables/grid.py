@@ -108,7 +108,8 @@ def _is_header(name: str, top: Row, body: list[Row]) -> bool:
 
 def _even_rows(name: str, rows: Iterator[Row], skipped: int, width: int) -> Iterator[Row]:
     """Bring rows to the header's width. Empty rows at the end are a spreadsheet's leftovers, and go."""
-    waiting, last = 0, [None] * width
+    waiting = 0
+    last: Row = []
     for number, row in enumerate(rows, start=skipped + 1):
         if not (row and (row[0] or width == 1)) and not filled(row):
             if row or width == 1:  # among several columns, a blank line is not a row

@@ -22,7 +22,7 @@ def _is_invisible(character: str) -> bool:
 
 
 def spelling(value: object) -> str:
-    """A label without stray spaces or a full stop, and a whole number in its shortest form. Empty if there is no label."""
+    """A label without stray spaces or a full stop, and a whole number in its shortest form. Empty for none."""
     visible = "".join(char for char in as_text(value) if char.isspace() or not _is_invisible(char))
     visible = re.sub(r"(?<=\w)[.。]\s*$", "", visible)
     number = _WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", visible).replace("−", "-").strip())

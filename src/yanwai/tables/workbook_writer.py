@@ -97,11 +97,11 @@ class WorkbookWriter(Writer):
 
 def _fits_a_number(value: int | Decimal) -> bool:
     """Whether Excel's 15 digits keep the value whole. A longer id stays text."""
-    return abs(value) < _EXACT and (isinstance(value, int) or len(value.as_tuple().digits) <= 15)
+    return -_EXACT < value < _EXACT and (isinstance(value, int) or len(value.as_tuple().digits) <= 15)
 
 
 def _time_kind(value: Any) -> type | None:
     """Excel has no time zones and no dates before 1900, so such values stay text."""
-    if getattr(value, "tzinfo", None) or getattr(value, "year", 1900) < 1900:
+    if getattr(value, "tzinfo", None) or (isinstance(value, datetime.date) and value.year < 1900):
         return None
     return next((kind for kind in _TIME_FORMATS if isinstance(value, kind)), None)

@@ -53,4 +53,4 @@ def similarity_loss(student: Tensor, teacher: Tensor) -> Tensor:
     for features in (student[known].float(), teacher[known].float()):
         centred = functional.normalize(features - features.mean(dim=0), dim=1)
         grams.append((centred @ centred.T).triu(1).flatten())
-    return 1 - functional.cosine_similarity(*grams, dim=0)
+    return 1 - functional.cosine_similarity(grams[0], grams[1], dim=0)

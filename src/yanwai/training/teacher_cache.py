@@ -50,7 +50,7 @@ class CachedTeacher:
             # The last layer alone knows little but the label; the upper half also knows what the text is about.
             mask = inputs["attention_mask"][:, None].float()
             layers = output.hidden_states[len(output.hidden_states) // 2 :]
-            means = sum(mask @ layer.float() for layer in layers)[:, 0] / (len(layers) * mask.sum(dim=2))
+            means = torch.cat([mask @ layer.float() for layer in layers], dim=1).mean(dim=1) / mask.sum(dim=2)
             if projection is None:
                 # A fixed random projection keeps the similarities between texts, in a sixth of the space.
                 width = means.shape[1]

@@ -40,7 +40,8 @@ class SentimentTrainer(Trainer):
         settings: Settings | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(model, args, *others, **{"compute_metrics": self._score} | options)
+        options.setdefault("compute_metrics", self._score)
+        super().__init__(model, args, *others, **options)
         self.settings = settings or Settings()
         self.label_smoother = None  # it would drop the model's penalty, so `compute_loss` smooths instead
         self._class_weights = torch.ones(self.model.config.num_labels)
