@@ -78,7 +78,7 @@ def main(
     for name in ["indrnn"] if without else SETTINGS:
         trained = work / (f"{name}-without-{without}" if without else name)
         if not (trained / "fitted.json").exists():
-            lesson = build_lesson(data, transfer, teacher, SETTINGS[name].temperature, without)
+            lesson = build_lesson(data, transfer, teacher, without)
             train_student(name, data, work, lesson, SETTINGS[name], trained)
         if without:
             print(without, yanwai.evaluate(read_rows(data, without, "test"), model=trained)["macro_f1"])

@@ -1,6 +1,7 @@
 """What the bundled students learn from, and how."""
 
 import json
+import random
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,16 +25,17 @@ from yanwai.training.vectors import read_vectors
 _SHARED = {"embedding_size": 128, "hidden_size": 64, "embedding_dropout": 0.1, "classifier_dropout": 0.1}
 _BASE = Settings(
     seed=0,
-    epochs=5,
-    batch_size=128,
-    learning_rate=3e-3,
-    embedding_learning_rate=2e-3,
+    epochs=6,
+    batch_size=256,
+    learning_rate=5e-3,
+    embedding_learning_rate=4e-3,
     warmup=0.03,
     patience=10,
     class_weights=0.0,
     word_dropout=0.1,
     adversarial=0.0,
-    max_length=96,
+    max_length=400,
+    feature_weight=0.5,
 )
 SETTINGS = {
     "indrnn": replace(_BASE, model=_SHARED | {"hidden_dropout": 0.05}),
@@ -44,36 +46,53 @@ SETTINGS = {
 _TRUST = {"weibo": 0.4, "takeaway": 0.4, "nlpcc": 0.1}
 _LEXICON_TRUST = 0.3
 _LABELS_ONLY = ["shopping", "books", "epidemic", "brighter"]
+_TWICE = ["weibo", "takeaway", "whole shopping"]  # the best labels, twice in an epoch
+_LONG_TEXTS = 8000
 
 
 def _one_hot(labels: list[str]) -> np.ndarray:
     return np.eye(len(POLARITIES), dtype=np.float32)[[POLARITIES.index(label) for label in labels]]
 
 
-def build_lesson(
-    data: Path, transfer: dict[str, list[str]], teacher: CachedTeacher, temperature: float, without: str | None = None
-) -> Lesson:
+def build_lesson(data: Path, transfer: dict[str, list[str]], teacher: CachedTeacher, without: str | None) -> Lesson:
     """Join the teacher's outputs with the sets' own labels, leaving one source out if asked."""
-    parts = []
-    for name, texts in transfer.items():
-        logits, features = teacher(texts)
-        targets = softmax(np.nan_to_num(logits) / temperature)
+    outputs = {name: teacher(texts) for name, texts in transfer.items() if name != without}
+    features = whiten(np.nan_to_num(np.vstack([found for _, found in outputs.values()])))
+    parts, start = {}, 0
+    for name, (logits, _) in outputs.items():
+        texts, targets = transfer[name], softmax(np.nan_to_num(logits))
         if name in WHOLE_SETS:
             targets += _TRUST[name] * (_one_hot(read_split(data, name)[1]) - targets)
         if name == "words":
             lexicon = read_lexicon(data)
             rows = [row for row, text in enumerate(texts) if text in lexicon]
             targets[rows] += _LEXICON_TRUST * (_one_hot([lexicon[texts[row]] for row in rows]) - targets[rows])
-        if name != without:
-            parts.append((texts, targets, np.nan_to_num(features)))
-    texts = [text for part in parts for text in part[0]]
-    targets, features = np.vstack([part[1] for part in parts]), whiten(np.vstack([part[2] for part in parts]))
+        parts[name] = (texts, targets, features[start : start + len(texts)])
+        start += len(texts)
+
+    plain = {"long": _long_texts([part for name, part in parts.items() if name != "words"])}
     for name in _LABELS_ONLY:
         if name != without:
-            more, labels = read_split(data, name)
-            texts += more
-            targets = np.vstack([targets, 0.91 * _one_hot(labels) + 0.03])
-    return Lesson(texts, targets, features=np.pad(features, ((0, len(texts) - len(features)), (0, 0))).astype("f4"))
+            texts, labels = read_split(data, name)
+            plain[f"whole {name}"] = (texts, 0.91 * _one_hot(labels) + 0.03)
+    parts |= {name: (*part, np.zeros((len(part[0]), features.shape[1]), np.float32)) for name, part in plain.items()}
+    chosen = [part for name, part in parts.items() for _ in range(2 if name in _TWICE else 1)]
+    texts = [text for part in chosen for text in part[0]]
+    return Lesson(texts, np.vstack([part[1] for part in chosen]), features=np.vstack([part[2] for part in chosen]))
+
+
+def _long_texts(parts: list[Any]) -> tuple[list[str], np.ndarray]:
+    """Put a run of neutral sentences before a text, which keeps its label. Otherwise length alone reads as neutral."""
+    generator = random.Random(0)
+    rows = [row for part in parts for row in zip(part[0], part[1], strict=True) if row[1].max() > 0.85]
+    neutral = [text for text, target in rows if target[1] > 0.9]
+    texts, targets = [], []
+    for text, target in generator.sample(rows, _LONG_TEXTS):
+        count = round(30 ** generator.random())
+        filler = generator.choices(generator.sample(neutral, generator.choice([1, 3, count])), k=count)
+        texts.append("。".join([*(sentence.rstrip("。") for sentence in filler), text]))
+        targets.append(target)
+    return texts, np.array(targets)
 
 
 def train_student(

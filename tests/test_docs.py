@@ -59,7 +59,12 @@ def test_the_ray_recipe_gives_the_output_of_one_process(bundled, tmp_path):
     # Without this file Ray asks the cloud providers' metadata addresses where it runs, even with its statistics off.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
     start = "import ray\nray.init('local', num_cpus=2, include_dashboard=False, _node_ip_address='127.0.0.1')\n"
-    env = {"HOME": str(tmp_path), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    env = {
+        "HOME": str(tmp_path),
+        "RAY_worker_niceness": "0",
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    }
     printed = run_python(start + blocks("docs/deployment.md", "python")[1], env=env)
     rows = ast.literal_eval(next(line for line in printed.splitlines() if line.startswith("[{")))
     assert [row["id"] for row in rows] == [1, 2, 3]

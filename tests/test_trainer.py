@@ -96,5 +96,5 @@ def test_calibration_undoes_overconfidence_inside_the_model(corpus):
     before = classify.probabilities(corpus)
     for parameter in classify.model.classifier.parameters():
         parameter.data *= 3
-    assert calibrate(classify, corpus * 4, None, labels) == pytest.approx(3, rel=0.1)
+    assert calibrate(classify.model, classify.logits(corpus * 4), labels) == pytest.approx(3, rel=0.1)
     assert abs(classify.probabilities(corpus) - before).max() < 0.04

@@ -20,6 +20,10 @@ def macro_f1(confusion: np.ndarray) -> Any:
     return scores.sum(axis=-1) / (totals > 0).sum(axis=-1)
 
 
+def headline_figures(confusion: np.ndarray) -> dict[str, float]:
+    return {"macro_f1": float(macro_f1(confusion)), "accuracy": float(confusion.trace() / confusion.sum())}
+
+
 def macro_f1_interval(confusion: np.ndarray) -> list[float]:
     """The 95% bootstrap interval. Resampling the rows is the same as drawing the matrix from a multinomial."""
     generator, rows = np.random.default_rng(0), confusion.sum()

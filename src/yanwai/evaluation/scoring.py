@@ -106,9 +106,8 @@ def summarize(outcome: Outcome) -> dict[str, Any]:
     confusion = outcome.confusion()
     bins = figures.calibration_bins(outcome.probabilities.max(axis=1), outcome.predicted == outcome.truth)
     return {
-        "macro_f1": float(figures.macro_f1(confusion)),
+        **figures.headline_figures(confusion),
         "macro_f1_interval": figures.macro_f1_interval(confusion),
-        "accuracy": float(confusion.trace() / confusion.sum()),
         "calibration_error": figures.calibration_error(bins),
         "rows": len(outcome.truth),
         "labels": outcome.labels,

@@ -10,7 +10,7 @@ from ..inference.pipeline import SentimentPipeline
 from ..tables.table import chunks
 from ..tokenization import Cleaner
 from ..tokenization.emoji_tags import TAG
-from .figures import macro_f1
+from .figures import headline_figures
 from .scoring import Outcome
 
 _PATTERNS = {
@@ -40,10 +40,9 @@ def _has_unknown_words(classifier: SentimentPipeline, texts: list[str]) -> np.nd
 
 
 def slice_scores(outcome: Outcome, masks: dict[str, np.ndarray]) -> list[dict[str, Any]]:
-    matrices = {name: outcome.confusion(mask) for name, mask in masks.items() if mask.any()}
+    filled = {name: mask for name, mask in masks.items() if mask.any()}
     return [
-        {"name": name, "rows": matrix.sum(), "macro_f1": macro_f1(matrix), "accuracy": matrix.trace() / matrix.sum()}
-        for name, matrix in matrices.items()
+        {"name": name, "rows": mask.sum(), **headline_figures(outcome.confusion(mask))} for name, mask in filled.items()
     ]
 
 

@@ -14,7 +14,7 @@ def with_defaults(settings: Settings, model: Any, rows: int, *, trained: bool, d
     settings = settings.filled(batch_size=batch_size, epochs=min(max(round(600 * batch_size / rows), 6), 20))
     if trained:
         return settings.filled(
-            learning_rate=1e-3, embedding_learning_rate=1e-3, word_dropout=0.1, adversarial=0.0 if distilling else 0.3
+            learning_rate=2e-3, embedding_learning_rate=4e-3, word_dropout=0.1, adversarial=0.0 if distilling else 0.2
         )
     rate = 2e-3 if hasattr(model.config, "num_branches") else 1e-3
     return settings.filled(learning_rate=rate, embedding_learning_rate=rate, word_dropout=0.0, adversarial=0.0)

@@ -11,6 +11,7 @@ import numpy as np
 from transformers import EarlyStoppingCallback, PrinterCallback, TrainerCallback, TrainingArguments
 
 from ..errors import InputError
+from ..evaluation.figures import confusion_matrix, headline_figures
 from ..inference.encoding import LONGEST_CUT, encode, suggested_cut
 from ..inference.loading import has_bfloat16
 from ..inference.pipeline import SentimentPipeline
@@ -36,7 +37,7 @@ class Lesson:
 def fit(
     classifier: SentimentPipeline, lesson: Lesson, validation: Lesson, settings: Settings, work: Path
 ) -> dict[str, Any]:
-    """Train in place, from the last checkpoint in `work` if there is one. Returns the cut, best epoch and curves."""
+    """Train in place, from the last checkpoint in `work` if there is one. Returns its part of the run's record."""
     tokenizer = classifier.tokenizer
     cut = settings.max_length or suggested_cut(encode(tokenizer, lesson.texts, lesson.contexts).lengths)
     encoded = encode(tokenizer, lesson.texts, lesson.contexts, cut)
@@ -58,11 +59,13 @@ def fit(
     classifier.model = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False).requires_grad_(True)
     classifier.device = classifier.model.device
     curves = _curves(trainer.state.log_history)
+    logits = np.nan_to_num(classifier.logits(validation.texts, validation.contexts))
     return {
+        **headline_figures(confusion_matrix(validation.targets, logits.argmax(axis=1), logits.shape[1])),
         "max_length": cut,
         "best_epoch": max(curves, key=lambda point: point["validation_macro_f1"])["epoch"],
         "seconds": round(seconds, 1),
-        "temperature": calibrate(classifier, validation.texts, validation.contexts, validation.targets),
+        "temperature": calibrate(classifier.model, logits, validation.targets),
         "curves": curves,
     }
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import datasets
 import evaluate
 
-from ..evaluation.figures import confusion_matrix, macro_f1
+from ..evaluation.figures import confusion_matrix, headline_figures
 
 
 class MacroF1(evaluate.Metric):
@@ -18,4 +18,4 @@ class MacroF1(evaluate.Metric):
 
     def _compute(self, predictions: Sequence[int], references: Sequence[int]) -> dict[str, float]:
         confusion = confusion_matrix(list(references), list(predictions), max(*references, *predictions) + 1)
-        return {"macro_f1": float(macro_f1(confusion)), "accuracy": float(confusion.trace() / confusion.sum())}
+        return headline_figures(confusion)

@@ -119,17 +119,14 @@ def run(
     workspace.begin(fingerprint(data, shown, classifier.model.config.to_json_string(), origin, facts))
     fitted = fit(classifier, make_lesson(), lesson(splits.validation, splits.labels), settings, workspace.work)
 
-    figures = score(classifier, splits.validation)
     baseline = linear_baseline(splits.train.sample(_BASELINE_ROWS))
     comparable = start is not None and matching_labels(splits.labels, start.labels)
     record = {
         "architecture": classifier.model.config.model_type,
         "labels": splits.labels,
-        "macro_f1": figures["macro_f1"],
-        "accuracy": figures["accuracy"],
         "baseline_macro_f1": baseline.macro_f1(splits.validation),
         "starting_macro_f1": score(start, splits.validation)["macro_f1"] if start and comparable else None,
-        "scores": [{"data": "custom", "split": "validation"} | {key: figures[key] for key in ("macro_f1", "accuracy")}],
+        "scores": [{"data": "custom", "split": "validation"} | {key: fitted[key] for key in ("macro_f1", "accuracy")}],
         "rows": {"train": len(splits.train), "validation": len(splits.validation), "skipped": splits.skipped},
         "fine_tuned": start is not None,
         "seed": settings.seed,
