@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from card_facts import bundled_sections
 from corpus import read_rows
+from review_spans import with_review_spans
 from students import SETTINGS, build_lesson, train_student
 from teacher import train_teacher
 from transfer import transfer_texts
@@ -75,10 +76,12 @@ def main(
 
     teacher = CachedTeacher(yanwai.load(work / "teacher"), work / "labels")
     transfer = json.loads((work / "transfer.json").read_text())
-    for name in ["indrnn"] if without else SETTINGS:
+    for name in ["mpoa"] if without else SETTINGS:
         trained = work / (f"{name}-without-{without}" if without else name)
         if not (trained / "fitted.json").exists():
             lesson = build_lesson(data, transfer, teacher, without)
+            if name == "indrnn":
+                lesson = with_review_spans(lesson, data, yanwai.load(work / "mpoa"))
             train_student(name, data, work, lesson, SETTINGS[name], trained)
         if without:
             print(without, yanwai.evaluate(read_rows(data, without, "test"), model=trained)["macro_f1"])

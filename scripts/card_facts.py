@@ -3,7 +3,8 @@
 _DATA = """
 Distilled from `google-bert/bert-base-chinese`, fine-tuned on a sample of the labelled sets below. The student learnt
 from {texts:,} texts, sentences, clauses and single words; those without a label of their own are model-labelled by
-that teacher. `scripts/bundled.py` rebuilds it. The weights are under Apache-2.0. Most of the sets state no terms, so
+that teacher or, for the IndRNN's spans of reviews, by MPOA with an SVM.
+`scripts/bundled.py` rebuilds it. The weights are under Apache-2.0. Most of the sets state no terms, so
 check that this suits your use.
 
 | Name | Source, and who labelled it | Terms |

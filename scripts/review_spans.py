@@ -30,18 +30,17 @@ def _spans(reviews: list[str], count: int) -> list[str]:
     return [f"{run()}，{run()}".replace("，，", "，") if index % 2 else run() for index in range(count)]
 
 
-def with_review_spans(lesson: Lesson, data: Path, mpoa: SentimentPipeline, without: str | None) -> Lesson:
+def with_review_spans(lesson: Lesson, data: Path, mpoa: SentimentPipeline) -> Lesson:
     texts, targets = list(lesson.texts), [lesson.targets]
     for name, count in _SPANS.items():
-        if name != without:
-            reviews, labels = read_split(data, name)
-            spans = _spans(reviews, count)
-            margin = linear_baseline(Examples(reviews, labels)).pipeline.decision_function(spans)
-            negative, neutral, positive = np.nan_to_num(mpoa.probabilities(spans), nan=1 / 3).T
-            # The SVM knows no neutral, so it only helps to divide the rest.
-            share = 1 / (1 + np.exp(-(np.log(positive / negative) + _SVM_SCALE * margin) / 2))
-            texts += spans
-            targets.append(np.stack([(1 - neutral) * (1 - share), neutral, (1 - neutral) * share], axis=1))
+        reviews, labels = read_split(data, name)
+        spans = _spans(reviews, count)
+        margin = linear_baseline(Examples(reviews, labels)).pipeline.decision_function(spans)
+        negative, neutral, positive = np.nan_to_num(mpoa.probabilities(spans), nan=1 / 3).T
+        # The SVM knows no neutral, so it only helps to divide the rest.
+        share = 1 / (1 + np.exp(-(np.log(positive / negative) + _SVM_SCALE * margin) / 2))
+        texts += spans
+        targets.append(np.stack([(1 - neutral) * (1 - share), neutral, (1 - neutral) * share], axis=1))
     assert lesson.features is not None
     features = np.pad(lesson.features, ((0, len(texts) - len(lesson.texts)), (0, 0)))
     return Lesson(texts, np.vstack(targets).astype(np.float32), features=features)

@@ -1,13 +1,13 @@
 """What the bundled students learn from, and how."""
 
 import json
-import random
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from composed import long_texts, turns
 from corpus import POLARITIES, read_split
 from transfer import WHOLE_SETS, read_lexicon
 from transformers import set_seed
@@ -22,7 +22,13 @@ from yanwai.training.starting import label_options, set_vectors
 from yanwai.training.teacher_cache import CachedTeacher, whiten
 from yanwai.training.vectors import read_vectors
 
-_SHARED = {"embedding_size": 128, "hidden_size": 64, "embedding_dropout": 0.1, "classifier_dropout": 0.1}
+_SHARED = {
+    "embedding_size": 128,
+    "hidden_size": 64,
+    "embedding_dropout": 0.1,
+    "hidden_dropout": 0.05,
+    "classifier_dropout": 0.1,
+}
 _BASE = Settings(
     seed=0,
     epochs=6,
@@ -37,9 +43,12 @@ _BASE = Settings(
     max_length=400,
     feature_weight=0.5,
 )
+# MPOA comes first, since it helps to teach the IndRNN. It overfits sooner.
 SETTINGS = {
-    "indrnn": replace(_BASE, model=_SHARED | {"hidden_dropout": 0.05}),
-    "mpoa": replace(_BASE, model=_SHARED | {"hidden_dropout": 0.05, "attention_size": 32}),
+    "mpoa": replace(
+        _BASE, epochs=3, embedding_learning_rate=3e-3, word_dropout=0.12, model=_SHARED | {"attention_size": 32}
+    ),
+    "indrnn": replace(_BASE, model=_SHARED),
 }
 
 # How far a row's own label counts against the teacher's. nlpcc calls much neutral that the other sets do not.
@@ -47,7 +56,6 @@ _TRUST = {"weibo": 0.4, "takeaway": 0.4, "nlpcc": 0.1}
 _LEXICON_TRUST = 0.3
 _LABELS_ONLY = ["shopping", "books", "epidemic", "brighter"]
 _TWICE = ["weibo", "takeaway", "whole shopping"]  # the best labels, twice in an epoch
-_LONG_TEXTS = 8000
 
 
 def _one_hot(labels: list[str]) -> np.ndarray:
@@ -70,7 +78,9 @@ def build_lesson(data: Path, transfer: dict[str, list[str]], teacher: CachedTeac
         parts[name] = (texts, targets, features[start : start + len(texts)])
         start += len(texts)
 
-    plain = {"long": _long_texts([part for name, part in parts.items() if name != "words"])}
+    sentences = [part for name, part in parts.items() if name != "words"]
+    sure = [row for part in sentences for row in zip(part[0], part[1], strict=True) if row[1].max() > 0.85]
+    plain = {"long": long_texts(sure), "turns": turns(sure)}
     for name in _LABELS_ONLY:
         if name != without:
             texts, labels = read_split(data, name)
@@ -79,20 +89,6 @@ def build_lesson(data: Path, transfer: dict[str, list[str]], teacher: CachedTeac
     chosen = [part for name, part in parts.items() for _ in range(2 if name in _TWICE else 1)]
     texts = [text for part in chosen for text in part[0]]
     return Lesson(texts, np.vstack([part[1] for part in chosen]), features=np.vstack([part[2] for part in chosen]))
-
-
-def _long_texts(parts: list[Any]) -> tuple[list[str], np.ndarray]:
-    """Put a run of neutral sentences before a text, which keeps its label. Otherwise length alone reads as neutral."""
-    generator = random.Random(0)
-    rows = [row for part in parts for row in zip(part[0], part[1], strict=True) if row[1].max() > 0.85]
-    neutral = [text for text, target in rows if target[1] > 0.9]
-    texts, targets = [], []
-    for text, target in generator.sample(rows, _LONG_TEXTS):
-        count = round(30 ** generator.random())
-        filler = generator.choices(generator.sample(neutral, generator.choice([1, 3, count])), k=count)
-        texts.append("。".join([*(sentence.rstrip("。") for sentence in filler), text]))
-        targets.append(target)
-    return texts, np.array(targets)
 
 
 def train_student(
@@ -113,7 +109,7 @@ def train_student(
     texts, labels = read_split(data, "weibo", "validation")
     validation = Lesson(texts, _one_hot(labels).argmax(axis=1))
     fitted = fit(student, lesson, validation, settings, output.with_name(f"{output.name}-checkpoints"))
-    record = {"settings": vars(settings), "texts": len(lesson.texts), **fitted}
+    record = {"settings": vars(settings), "texts": len(set(lesson.texts)), **fitted}
     student.save_pretrained(output)
     (output / "fitted.json").write_text(json.dumps(record))
     return student, record

@@ -1,4 +1,5 @@
 import json
+import logging
 import re
 
 import numpy as np
@@ -104,12 +105,14 @@ def test_inspect_counts_what_is_there(tmp_path, cli):
     assert "Suggested max_length" in cli("inspect", tmp_path).out
 
 
-def test_every_candidate_runs_and_a_second_call_repeats_nothing(tmp_path, cli, monkeypatch):
+def test_every_candidate_runs_and_a_second_call_repeats_nothing(tmp_path, cli, monkeypatch, caplog):
+    monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
     data = write_csv(tmp_path / "a.csv", labelled_rows(60))
     (tmp_path / "v.txt").write_text("房间 1 2 3 4\n满意 -1 0 1 0\n", encoding="utf-8")
     (tmp_path / "a.toml").write_text('epochs = 1\nvectors = "v.txt"\n[model]\nhidden_size = 4')
     result = yanwai.compare(data, models="all", seeds=1, output=tmp_path, config=tmp_path / "a.toml")
     assert [row["model"] for row in result["models"]] == NAMES
+    assert caplog.text == ""
     monkeypatch.setattr(comparison, "fit", None)
     shown = cli("compare", data, "--seeds", 1, "-o", tmp_path, "--config", tmp_path / "a.toml").out
     assert "textcnn" in shown

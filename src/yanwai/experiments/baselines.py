@@ -1,6 +1,6 @@
 """The models to compare with, each an encoder under a pooling. They never travel with a checkpoint."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import torch
 from torch import Tensor, nn

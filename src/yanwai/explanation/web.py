@@ -15,7 +15,7 @@ from ..tables.reading import SUFFIXES
 from .evidence import explain
 from .heat_map import heat_maps
 
-_FONTS = ["system-ui", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "sans-serif", "Noto Color Emoji"]
+_FONTS = ["PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "Noto Color Emoji", "sans-serif"]
 _MAX_UPLOAD = "500mb"
 
 

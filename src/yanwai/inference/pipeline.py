@@ -42,6 +42,9 @@ class SentimentPipeline(TextClassificationPipeline):
         """Whether the model runs on yanwai's tokenizer, and so is not a transformer."""
         return hasattr(self.tokenizer, "encode_flat")
 
+    def check_model_type(self, supported_models: Any) -> None:
+        """Any model that gives logits will do. The stock check logs a page about one that is not registered."""
+
     def __call__(self, inputs: Any, **kwargs: Any) -> list[Any]:  # type: ignore[override]
         """Label a text, or an iterable of texts or of `{"text": ..., "text_pair": ...}`.
 
