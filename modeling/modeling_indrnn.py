@@ -74,10 +74,11 @@ class IndRNNModel(SentimentEncoder):
         flat = ids.flatten()
         positions = torch.arange(len(flat))
         # Of a word's positions one wins the write, and stands for them all. This needs no sort.
-        winner = torch.empty(self.embeddings.num_embeddings, dtype=torch.long).scatter_(0, flat.long(), positions)[flat]
+        by_word = torch.empty(self.embeddings.num_embeddings, dtype=torch.long).scatter_(0, flat.long(), positions)
+        winner = by_word.index_select(0, flat)
         wins = winner == positions
-        table = self.layers[0].input(self.embeddings(flat[wins]))
-        return table.index_select(0, wins.cumsum(0)[winner] - 1).unflatten(0, ids.shape)
+        table = self.layers[0].input(self.embeddings(flat.masked_select(wins)))
+        return table.index_select(0, wins.cumsum(0).index_select(0, winner) - 1).unflatten(0, ids.shape)
 
 
 class IndRNNForSequenceClassification(SentimentClassifier):

@@ -6,8 +6,8 @@ import numpy as np
 
 Row = tuple[str, np.ndarray]  # a text, and its probabilities of negative, neutral and positive
 
-_LONG_TEXTS = 8000
-_TURNS = 12_000
+_LONG_TEXTS = 3000
+_TURNS = 6000
 _JOINS = ["{},但{}", "{},但是{}", "{},可是{}", "{},然而{}", "虽然{},但{}", "虽然{},不过{}", "{}。但是{}", "{} 但是{}"]
 _JOINS_FOR_THE_WORSE = ["{},可惜{}", "{},结果{}", "本以为{},结果{}"]
 

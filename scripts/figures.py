@@ -119,7 +119,7 @@ def implicit(data: Path, work: Path) -> None:
     options = {"teacher": teacher, "unlabelled": implicit_transfer(data), "cache": work / "figures" / "implicit-labels"}
     folders = [work / "figures" / f"implicit-distilled-{seed}" for seed in SEEDS]
     for seed, folder in zip(SEEDS, folders, strict=True):
-        _trained(folder, yanwai.distill, data / "implicit", from_model="mpoa", seed=seed, **options)
+        _trained(folder, yanwai.distill, data / "implicit", seed=seed, **options)
     print("MPOA, distilled", _spread([_score(folder, test) for folder in folders]))
 
 

@@ -40,14 +40,12 @@ _BASE = Settings(
     class_weights=0.0,
     word_dropout=0.1,
     adversarial=0.0,
-    max_length=400,
+    max_length=256,
     feature_weight=0.5,
 )
 # MPOA comes first, since it helps to teach the IndRNN. It overfits sooner.
 SETTINGS = {
-    "mpoa": replace(
-        _BASE, epochs=3, embedding_learning_rate=3e-3, word_dropout=0.12, model=_SHARED | {"attention_size": 32}
-    ),
+    "mpoa": replace(_BASE, epochs=3, model=_SHARED | {"attention_size": 32}),
     "indrnn": replace(_BASE, model=_SHARED),
 }
 

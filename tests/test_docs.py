@@ -28,7 +28,8 @@ def users_folder(tmp_path, monkeypatch, bundled):
 
 @pytest.mark.parametrize("page", ["README.md", "README.zh.md"])
 def test_the_readme(page, users_folder, cli):
-    commands = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
+    lines = [line for block in blocks(page, "sh") for line in re.split("\n| && ", block.strip())]
+    commands = [shlex.split(line, comments=True) for line in lines]
     results = [cli(*command[1:]) for command in commands if command[0] == "yanwai" and command[1] != "push"]
     assert [(result.status, result.err) for result in results] == [(0, "")] * len(results)
     (shown,) = read_lines(blocks(page, "json")[0])

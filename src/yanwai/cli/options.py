@@ -15,7 +15,7 @@ Trust = Annotated[bool, Option("--trust-remote-code", help="Let code that comes 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 Folder = Annotated[Path, Option("--output", "-o", help="A new or empty folder.")]
-From = Annotated[str | None, Option("--from", help="The model to fine-tune. Default: the bundled indrnn.")]
+From = Annotated[str | None, Option("--from", help="The model to fine-tune. Default: the bundled mpoa.")]
 Architecture = Annotated[str | None, Option(help="indrnn or mpoa, to start from nothing.")]
 Validation = Annotated[str | None, Option(help="Rows to choose the best epoch on. Default: a share of DATA.")]
 Seed = Annotated[int | None, Option(help="The same seed gives the same weights. Default: 42.")]

@@ -53,7 +53,7 @@ def train(
     Args:
         data: A file, a folder of splits, a Hub data set id, a `Dataset`, a `DataFrame` or a list of dicts.
         output: A new or empty folder.
-        from_model: The model to fine-tune. The default is the bundled IndRNN.
+        from_model: The model to fine-tune. The default is the bundled MPOA, which fine-tunes best.
         architecture: "indrnn" or "mpoa", to start from nothing.
         backbone: A Hugging Face encoder, to train MPOA on top of it.
         validation: Rows to choose the best epoch on. The default is the folder's, or a share of `data`.
@@ -99,7 +99,7 @@ def starting_model(
     if architecture:
         texts = [*texts, *(splits.train.contexts or ())]
         return new_model(SMALL[architecture], texts, splits.labels, settings, torch_device(device)), None
-    start = load("indrnn" if from_model is None else from_model, device=device, trust_remote_code=trust_remote_code)
+    start = load("mpoa" if from_model is None else from_model, device=device, trust_remote_code=trust_remote_code)
     return adapt(start, splits.train, splits.labels, settings), start
 
 
