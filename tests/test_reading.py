@@ -180,5 +180,15 @@ def test_a_datasets_folder_gives_its_labels_by_name(tmp_path):
     assert training_splits(tmp_path, None, None, 0).train.labels == [row["label"] for row in labelled_rows(30)]
 
 
+def test_a_name_that_is_no_file_goes_to_the_hub(monkeypatch):
+    sets = {"owner/reviews": DatasetDict(train=Dataset.from_list(labelled_rows(30)))}
+    monkeypatch.setattr("datasets.load_dataset", sets.__getitem__)
+    assert training_splits("owner/reviews", None, None, 0).labels == ["negative", "neutral", "positive"]
+    with pytest.raises(InputError, match="nor a Hub data set"):
+        training_splits("owner/other", None, None, 0)
+    with pytest.raises(InputError, match="No such file"):
+        training_splits("owner/reviews.csv", None, None, 0)
+
+
 def test_a_data_frame_is_a_table():
     assert rows_of(pd.DataFrame({"n": [1, 2], "text": ["好", None]})) == [["n", "text"], [1, "好"], [2, None]]

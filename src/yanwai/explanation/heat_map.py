@@ -8,6 +8,7 @@ from ..tables.labels import polarity
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
 _POLARITY_COLOURS = {"negative": (230, 159, 0), "neutral": (150, 150, 150), "positive": (86, 180, 233)}
 _COLOURS = [(230, 159, 0), (86, 180, 233), (0, 158, 115), (204, 121, 167), (240, 228, 66), (150, 150, 150)]
+_LIKELY = 0.15
 STRONG = 0.6
 
 
@@ -27,15 +28,17 @@ class Line(NamedTuple):
 
 
 def lines(explanation: dict[str, Any]) -> list[Line]:
-    """Shade the text once for each label, against the strongest weight for any label."""
+    """Shade the text once for each label, against that label's strongest token."""
     text, tokens = explanation["text"], explanation["tokens"]
-    peak = max((weight for token in tokens for weight in token["weights"].values()), default=0.0)
     shaded = []
     for index, (label, probability) in enumerate(explanation["probabilities"].items()):
+        peak = max((token["weights"][label] for token in tokens), default=0.0)
+        # Some token is always a label's strongest, so an unlikely label is shaded faintly.
+        fade = min(1.0, probability / _LIKELY) ** 0.7
         pieces, done = [], 0
         for token in tokens:
             weight = token["weights"][label]
-            strength = weight / peak if weight > 0 else 0.0
+            strength = fade * weight / peak if weight > 0 else 0.0
             pieces += [Piece(text[done : token["start"]], 0, 0), Piece(token["text"], weight, strength)]
             done = token["end"]
         colour = _POLARITY_COLOURS.get(polarity(label) or "", _COLOURS[index % len(_COLOURS)])
