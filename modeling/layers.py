@@ -18,7 +18,11 @@ def project(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tenso
         and inputs.shape[:-1].numel() >= _ONEDNN_MIN_ROWS
         and torch.backends.mkldnn.is_available()
     ):
-        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+        # It compiles and keeps a kernel for every shape that it meets, so the rows are rounded up to a few sizes.
+        rows = inputs.flatten(0, -2)
+        rounded = torch.cat([rows, rows.new_zeros(-len(rows) % _ONEDNN_MIN_ROWS, rows.shape[1])])
+        outputs = torch.ops.mkldnn._linear_pointwise(rounded, weight, bias, "none", [], "")
+        return outputs[: len(rows)].unflatten(0, inputs.shape[:-1])
     return functional.linear(inputs, weight, bias)
 
 

@@ -82,11 +82,12 @@ def interfaces(data: Path) -> None:
     print(
         "stock pipeline:", {name: f"{rate:,.0f} texts/s, {rate / rates['BERT']:.0f}x" for name, rate in rates.items()}
     )
-    seconds = best_seconds({name: partial(run, "包装很精致，可惜一打开就是碎的") for name, run in every.items()}, 30)
-    print(
-        "one text:",
-        {name: f"{1000 * spent:.2f} ms, 1/{seconds['BERT'] / spent:.0f}" for name, spent in seconds.items()},
-    )
+    singly = {
+        name: (lambda texts, run=run: list(map(run, texts)), ["包装很精致，可惜一打开就是碎的"] * 20)
+        for name, run in every.items()
+    }
+    rates = _rates(singly, 5)
+    print("one text:", {name: f"{1000 / rate:.2f} ms, 1/{rate / rates['BERT']:.0f}" for name, rate in rates.items()})
 
     reviews = read_split(data, "shopping", "test")[0]
     sets = {
@@ -161,19 +162,22 @@ def files(data: Path) -> None:
             [["id", "text"]], ([n, f"{posts[n % len(posts)]}{n // len(posts)}"] for n in range(count))
         )
 
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for count, cores in ((100_000, 1), (1_000_000, 1), (1_000_000, 2)):
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        runs = [("indrnn", 100_000, 1), ("indrnn", 1_000_000, 1), ("indrnn", 1_000_000, 2), ("mpoa", 200_000, 2)]
+        for name, count, cores in runs:
             with (folder / "in.csv").open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows(rows(count))
-            cost = command_cost([*YANWAI, "predict", "-i", folder / "in.csv", "-o", folder / "out.csv"], cores)
-            print(f"CSV, {count:,} rows, {cores} core(s): {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+            cost = command_cost(
+                [*YANWAI, "predict", "-i", folder / "in.csv", "-o", folder / "out.csv", "-m", name], cores
+            )
+            print(f"{name}, CSV, {count:,} rows, {cores} core(s): {cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
 
         source, model = folder / "in.xlsx", yanwai.load()
         _write_sheet(source, rows(200_000))
 
         def bare() -> None:
-            cells = CalamineWorkbook.from_path(source).get_sheet_by_index(0).to_python()
+            cells = CalamineWorkbook.from_path(source).get_sheet_by_index(0, load_merged_cells=False).to_python()
             model([row[1] for row in cells])
             _write_sheet(folder / "bare.xlsx", cells)
 

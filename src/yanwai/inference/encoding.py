@@ -47,12 +47,17 @@ class Encoded:
         batch["attention_mask"] = mask.astype(np.int64)
         return {name: torch.from_numpy(array) for name, array in batch.items()}
 
-    def batches(self, max_tokens: int, max_rows: int | None = None) -> Iterator[Rows]:
-        """Group the rows that have tokens by length, so that one huge text is never padded against short ones."""
+    def batches(self, max_tokens: int, max_rows: int | None = None, wanted_rows: int = 1) -> Iterator[Rows]:
+        """Group the rows that have tokens by length, so that one huge text is never padded against short ones.
+
+        To reach `wanted_rows`, a batch of long texts may hold four times `max_tokens`.
+        """
         order = np.argsort(-self.lengths, kind="stable")[: np.count_nonzero(self.lengths)]
         start = 0
         while start < len(order):
-            count = max(1, min(max_tokens // int(self.lengths[order[start]]), max_rows or max_tokens))
+            longest = int(self.lengths[order[start]])
+            count = max(1, max_tokens // longest, min(wanted_rows, 4 * max_tokens // longest))
+            count = min(count, max_rows or count)
             yield order[start : start + count]
             start += count
 

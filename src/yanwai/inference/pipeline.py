@@ -20,6 +20,7 @@ Scores = NDArray[np.float32]
 # Enough text to sort into even batches, and little enough that memory stays flat.
 _CHUNK_CHARACTERS = 400_000
 _SMALL_BATCH_TOKENS = 8192
+_SMALL_BATCH_ROWS = 16  # a step of a recurrent layer costs about the same for fewer
 _LARGE_BATCH_TOKENS = 1536
 
 
@@ -111,7 +112,7 @@ class SentimentPipeline(TextClassificationPipeline):
         if self.device.type != "cpu":
             max_tokens *= 16
         for start, encoded in self._encode_chunks(texts, contexts, max_length or self._length_limit()):
-            for rows in encoded.batches(max_tokens, batch_size):
+            for rows in encoded.batches(max_tokens, batch_size, _SMALL_BATCH_ROWS if self.is_small else 1):
                 inputs = {name: tensor.to(self.device) for name, tensor in encoded.pad(rows).items()}
                 with torch.inference_mode():
                     output = self.model(**inputs, **model_options)
