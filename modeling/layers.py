@@ -7,30 +7,30 @@ from torch.nn import functional
 _ONEDNN_MIN_ROWS = 512
 
 
-def project(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """A linear map. Large ones in inference go to oneDNN, which uses AVX-512 on AMD processors where MKL does not."""
+def project(inputs: Tensor, *layers: nn.Linear) -> list[Tensor]:
+    """Apply each linear layer. Large inputs in inference go to oneDNN, which uses AVX-512 on AMD where MKL does not."""
     if (
-        not torch.is_grad_enabled()
-        and not torch.jit.is_tracing()
-        and not torch.is_autocast_enabled("cpu")
-        and inputs.is_cpu
-        and inputs.dtype == torch.float32
-        and inputs.shape[:-1].numel() >= _ONEDNN_MIN_ROWS
-        and torch.backends.mkldnn.is_available()
+        torch.is_grad_enabled()
+        or torch.jit.is_tracing()
+        or torch.is_autocast_enabled("cpu")
+        or not (inputs.is_cpu and inputs.dtype == torch.float32 and torch.backends.mkldnn.is_available())
+        or inputs.shape[:-1].numel() < _ONEDNN_MIN_ROWS
     ):
-        # It compiles and keeps a kernel for every shape that it meets, so the rows are rounded up to a few sizes.
-        rows = inputs.flatten(0, -2)
-        rounded = torch.cat([rows, rows.new_zeros(-len(rows) % _ONEDNN_MIN_ROWS, rows.shape[1])])
-        outputs = torch.ops.mkldnn._linear_pointwise(rounded, weight, bias, "none", [], "")
-        return outputs[: len(rows)].unflatten(0, inputs.shape[:-1])
-    return functional.linear(inputs, weight, bias)
+        return [functional.linear(inputs, layer.weight, layer.bias) for layer in layers]
+    # It compiles and keeps a kernel for every shape that it meets, so the rows are rounded up to a few sizes.
+    rows = inputs.flatten(0, -2)
+    rounded = torch.cat([rows, rows.new_zeros(-len(rows) % _ONEDNN_MIN_ROWS, rows.shape[1])])
+    outputs = (
+        torch.ops.mkldnn._linear_pointwise(rounded, layer.weight, layer.bias, "none", [], "") for layer in layers
+    )
+    return [output[: len(rows)].unflatten(0, inputs.shape[:-1]) for output in outputs]
 
 
 class Projection(nn.Linear):
     """`nn.Linear` through `project`."""
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return project(inputs, self.weight, self.bias)
+        return project(inputs, self)[0]
 
 
 class SequenceDropout(nn.Dropout):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from .configuration_indrnn import IndRNNConfig
-from .layers import Projection, SequenceDropout, attend, masked_max
+from .layers import Projection, SequenceDropout, attend, masked_max, project
 from .modeling_shared import EncoderOutput, SentimentClassifier, SentimentEncoder
 from .recurrence import Recurrence
 
@@ -27,12 +27,18 @@ class IndRNNLayer(nn.Module):
     def forward(self, inputs: Tensor, keep: Tensor) -> Tensor:
         """Map (time, batch, features) to states. `keep` is (time, batch, 1), and 0 at padding."""
         inputs = self.dropout(inputs)
-        states = self.scan(self.input(inputs), keep)
-        return states if self.shortcut is None else self.shortcut(inputs).add_(states)
+        if self.shortcut is None:
+            return self.scan(self.input(inputs), keep)
+        drive, shortcut = project(inputs, self.input, self.shortcut)
+        return shortcut.add_(self.scan(drive, keep))
 
     def scan(self, drive: Tensor, keep: Tensor) -> Tensor:
         # Undriven, the state stays zero through the padding that comes before the text in either direction.
-        return self.recurrence(drive * keep if drive.requires_grad else drive.mul_(keep))
+        if drive.requires_grad or not drive.is_cpu or torch.jit.is_tracing():
+            return self.recurrence(drive * keep)
+        full = int(keep.amin(dim=(1, 2)).cumprod(dim=0).sum(dtype=torch.long))  # in a sorted batch, most steps
+        drive[full:] *= keep[full:]
+        return self.recurrence(drive)
 
 
 class IndRNNModel(SentimentEncoder):

@@ -58,7 +58,7 @@ def test_the_masked_lstm_equals_a_packed_one():
 def test_the_fast_projection_equals_the_plain_one():
     inputs, layer = torch.randn(30, 41, 8), torch.nn.Linear(8, 5)
     with torch.inference_mode():
-        torch.testing.assert_close(project(inputs, layer.weight, layer.bias), layer(inputs))
+        torch.testing.assert_close(project(inputs, layer)[0], layer(inputs))
 
 
 def test_attention_equals_the_equation():
