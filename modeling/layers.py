@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _ONEDNN_MIN_ROWS = 512
+_ONEDNN_PAYS = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def project(inputs: Tensor, *layers: nn.Linear) -> list[Tensor]:
@@ -13,7 +14,7 @@ def project(inputs: Tensor, *layers: nn.Linear) -> list[Tensor]:
         torch.is_grad_enabled()
         or torch.jit.is_tracing()
         or torch.is_autocast_enabled("cpu")
-        or not (inputs.is_cpu and inputs.dtype == torch.float32 and torch.backends.mkldnn.is_available())
+        or not (inputs.is_cpu and inputs.dtype == torch.float32 and _ONEDNN_PAYS)
         or inputs.shape[:-1].numel() < _ONEDNN_MIN_ROWS
     ):
         return [functional.linear(inputs, layer.weight, layer.bias) for layer in layers]

@@ -88,6 +88,13 @@ def test_deciding_words_are_given_as_they_were_written(bundled):
     assert rows[2]["evidence"] is None
 
 
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_punctuation_is_a_deciding_word_only_where_there_is_no_other(checkpoints, architecture):
+    rows = yanwai.predict(["，房间，，", "，"], model=checkpoints[architecture], evidence=True)
+    assert set(rows[0]["evidence"]) <= set("房间 ")
+    assert [bool(rows[0]["evidence"]), rows[1]["evidence"]] == [True, "，"]
+
+
 def test_inspect_counts_what_is_there(tmp_path, cli):
     texts = ["好👍", "好👍", "看 http://t.cn/a", "@小明 #周末# 很好", "這個不錯", "蝾螈"]
     write_csv(tmp_path / "train.csv", [["text", "label"], *zip(texts, "abaaab", strict=True), ["", "a"]])

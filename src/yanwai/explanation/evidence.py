@@ -1,5 +1,6 @@
 """`yanwai explain`: each token's weight for each label, placed in the user's own text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -13,6 +14,7 @@ from ..inference.pipeline import Scores, SentimentPipeline, split_inputs
 from ..tokenization.cleaning import Span
 from .heat_map import explanation_page
 
+_IS_WORD = re.compile(r"(?!\[(CLS|SEP)\]).*\w").match
 _DECIDING_WORDS = 3
 _DECIDING_SHARE = 0.3  # of the strongest word's weight
 
@@ -107,17 +109,23 @@ def deciding_words(
     """Give the logits, and for each text its strongest words for the predicted label, as they were written."""
     all_logits = np.full((len(texts), len(classifier.labels)), np.nan, dtype=np.float32)
     words: list[str | None] = [None] * len(texts)
+    token = classifier.tokenizer._convert_id_to_token
     for rows, inputs, logits, evidence in _evidence(classifier, texts, contexts):
         all_logits[rows] = logits
         weights = evidence[np.arange(len(rows)), logits.argmax(axis=1)]
         weights[inputs["attention_mask"].cpu().numpy() == 0] = -np.inf
+        ids = inputs["input_ids"].cpu().numpy()
+        # A comma can carry its clause's state, but tells a reader nothing.
+        strong = np.unique(np.take_along_axis(ids, np.argsort(-weights, axis=1)[:, : 3 * _DECIDING_WORDS], axis=1))
+        worded = np.isin(ids, [index for index in strong.tolist() if _IS_WORD(token(index))]) & (weights > -np.inf)
+        weights[~worded & worded.any(axis=1, keepdims=True)] = -np.inf
         places = np.argsort(-weights, axis=1)[:, :_DECIDING_WORDS]
         top = np.take_along_axis(weights, places, axis=1)
         counts = np.maximum((top >= _DECIDING_SHARE * top[:, :1]).sum(axis=1), 1).tolist()
-        ids = np.take_along_axis(inputs["input_ids"].cpu().numpy(), places, axis=1).tolist()
-        for row, row_ids, row_places, count in zip(rows, ids, places.tolist(), counts, strict=True):
+        top_ids = np.take_along_axis(ids, places, axis=1).tolist()
+        for row, row_ids, row_places, count in zip(rows, top_ids, places.tolist(), counts, strict=True):
             text = texts[row]
-            chosen = list(map(classifier.tokenizer._convert_id_to_token, row_ids[:count]))
+            chosen = list(map(token, row_ids[:count]))
             # Tracing the cleaning is slow, and needed only where it changed a word.
             if not all(map(text.__contains__, chosen)):
                 spans = _spans(classifier, text)
