@@ -14,7 +14,7 @@ from transformers import set_seed
 from transformers.pipelines.text_classification import softmax
 
 from yanwai.architectures import SMALL
-from yanwai.inference.pipeline import SentimentPipeline
+from yanwai.inference.pipeline import SentimentPipeline, as_pipeline
 from yanwai.tokenization import YanwaiTokenizer
 from yanwai.training.fitting import Lesson, fit
 from yanwai.training.settings import Settings
@@ -103,7 +103,7 @@ def train_student(
         model, tokenizer, read_vectors(str(work / "vectors.txt"), tokenizer.cleaner, set(tokenizer.get_vocab()), 0)
     )
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    student = SentimentPipeline(model=model, tokenizer=tokenizer, device=device, task="text-classification")
+    student = as_pipeline(model, tokenizer, device)
     texts, labels = read_split(data, "weibo", "validation")
     validation = Lesson(texts, _one_hot(labels).argmax(axis=1))
     fitted = fit(student, lesson, validation, settings, output.with_name(f"{output.name}-checkpoints"))

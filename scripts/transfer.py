@@ -20,7 +20,7 @@ _CLAUSE = re.compile(r"[^。!?…; ~【】,]+")
 
 
 def clean_all(texts: Iterable[str]) -> list[str]:
-    return [" ".join(line.split()) for line in Cleaner().clean_lines(texts).split("\n")]
+    return [" ".join(line.split()) for line in Cleaner().clean_each(texts)]
 
 
 def read_lexicon(data: Path) -> dict[str, str]:

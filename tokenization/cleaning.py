@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 import opencc
 
@@ -13,6 +14,8 @@ from .emoji_tags import EMOJI, TAG, tag_for
 
 Span = tuple[int, int]
 Step = tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]
+
+_CHUNK_TEXTS = 4096
 
 # A batch is cleaned as one string with a line for each text, so no pattern may match across "\n".
 # Every repeat is bounded or cannot fail, which keeps the time linear.
@@ -81,6 +84,14 @@ class Cleaner:
         for pattern, replacement in _steps(self):
             lines = pattern.sub(replacement, lines)
         return lines
+
+    def clean_each(self, texts: Iterable[str]) -> list[str]:
+        """Clean any number of texts, a few thousand at a time, and give one for each."""
+        cleaned: list[str] = []
+        remaining = iter(texts)
+        while chunk := list(islice(remaining, _CHUNK_TEXTS)):
+            cleaned += self.clean_lines(chunk).split("\n")
+        return cleaned
 
     def trace(self, text: str) -> tuple[str, list[Span]]:
         """Clean one text, and give for each character of the result the span that it came from."""

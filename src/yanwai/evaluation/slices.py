@@ -7,7 +7,6 @@ import numpy as np
 
 from ..inference.encoding import encode
 from ..inference.pipeline import SentimentPipeline
-from ..tables.table import chunks
 from ..tokenization import Cleaner
 from ..tokenization.emoji_tags import TAG
 from .figures import headline_figures
@@ -23,7 +22,7 @@ _LENGTHS = {"up to 15 characters": (0, 15), "16 to 60 characters": (16, 60), "ov
 
 def slice_masks(classifier: SentimentPipeline, texts: list[str]) -> dict[str, np.ndarray]:
     """For each kind, which texts are of it."""
-    cleaned = [line for chunk in chunks(texts) for line in Cleaner().clean_lines(chunk).split("\n")]
+    cleaned = Cleaner().clean_each(texts)
     masks = {name: np.array([bool(pattern.search(text)) for text in cleaned]) for name, pattern in _PATTERNS.items()}
     lengths = np.array(list(map(len, texts)))
     masks |= {name: (least <= lengths) & (lengths <= most) for name, (least, most) in _LENGTHS.items()}

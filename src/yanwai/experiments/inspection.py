@@ -78,7 +78,7 @@ def _spread(lengths: np.ndarray) -> dict[str, int]:
 def _traditional_share(texts: list[str]) -> float:
     switches = {field.name: False for field in fields(Cleaner)}
     cleaners = Cleaner(**switches), Cleaner(**switches | {"simplify": True})
-    sides = ([line for chunk in chunks(texts) for line in clean.clean_lines(chunk).split("\n")] for clean in cleaners)
+    sides = (clean.clean_each(texts) for clean in cleaners)
     return sum(map(str.__ne__, *sides)) / len(texts)
 
 

@@ -81,7 +81,7 @@ def encode(
             return Encoded({"input_ids": ids}, lengths, tokenizer.pad_token_id)
         readable = lengths > 0
     else:
-        readable = np.array([bool(line.strip()) for line in Cleaner().clean_lines(texts).split("\n")][: len(texts)])
+        readable = np.array([bool(line.strip()) for line in Cleaner().clean_each(texts)])
 
     def chosen(side: Sequence[str]) -> list[str]:
         # Fast tokenizers refuse lone surrogates.

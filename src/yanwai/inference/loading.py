@@ -13,7 +13,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from ..architectures import SMALL
 from ..errors import InputError, first_line, listing
 from ..progress import quiet_transformers
-from .pipeline import SentimentPipeline
+from .pipeline import SentimentPipeline, as_pipeline
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 
@@ -50,7 +50,7 @@ def load(
             f"{model} is not a trained classifier: it lacks {listing(sorted(report['missing_keys']), 3)}. "
             "An encoder goes to `yanwai train --backbone`."
         )
-    return SentimentPipeline(model=network, tokenizer=tokenizer, device=target, task="text-classification")
+    return as_pipeline(network, tokenizer, target)
 
 
 def load_tokenizer(model: ModelSource, **options: Any) -> Any:

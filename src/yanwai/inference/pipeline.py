@@ -146,6 +146,10 @@ class SentimentPipeline(TextClassificationPipeline):
             save_card(self.model, save_directory)
 
 
+def as_pipeline(model: Any, tokenizer: Any, device: torch.device) -> SentimentPipeline:
+    return SentimentPipeline(model=model, tokenizer=tokenizer, device=device, task="text-classification")
+
+
 def split_inputs(inputs: Iterable[Any]) -> tuple[list[str], list[str] | None]:
     """Read any values as texts, and as contexts where they are dicts with a `text_pair`."""
     if hasattr(inputs, "columns") or hasattr(inputs, "column_names"):

@@ -15,7 +15,7 @@ from .cells import as_text
 from .columns import label_column, named_column, text_column
 from .labels import label_key, renaming, spelling, unify
 from .reading import ReadOptions, read_table
-from .table import Table, chunks
+from .table import Table
 
 
 class ExampleOptions(ReadOptions, total=False):
@@ -57,8 +57,7 @@ class Examples:
 
 def text_keys(texts: Iterable[str]) -> list[str]:
     """What is left of each text for a model to read. Texts with the same key are duplicates."""
-    clean = Cleaner()
-    return ["".join(line.split()) for chunk in chunks(texts) for line in clean.clean_lines(chunk).split("\n")]
+    return ["".join(line.split()) for line in Cleaner().clean_each(texts)]
 
 
 def check_option_names(options: Mapping[str, Any], kind: type) -> None:

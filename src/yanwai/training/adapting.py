@@ -10,12 +10,12 @@ import torch
 from sklearn.linear_model import LogisticRegression
 
 from ..errors import InputError, listing
-from ..inference.pipeline import SentimentPipeline
+from ..inference.pipeline import SentimentPipeline, as_pipeline
 from ..tables.examples import Examples
 from ..tables.labels import matching_labels
 from ..tokenization.vocabulary import choose_tokens
 from .settings import Settings
-from .starting import as_pipeline, check_model_options, check_tokenizer_options, label_options
+from .starting import check_model_options, check_tokenizer_options, label_options
 
 # Below this, a new word learns less by itself than its characters already know.
 _NEW_WORD_COUNT = 5

@@ -10,7 +10,7 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedConfig
 
 from ..errors import InputError
 from ..inference.loading import locate, opening
-from ..inference.pipeline import SentimentPipeline
+from ..inference.pipeline import SentimentPipeline, as_pipeline
 from ..modeling import MPOABertForSequenceClassification
 from ..tokenization import Cleaner, YanwaiTokenizer
 from .settings import Settings, check_names, check_options
@@ -38,10 +38,6 @@ def check_tokenizer_options(options: Mapping[str, Any]) -> None:
 
 def label_options(labels: Sequence[str]) -> dict[str, Any]:
     return {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
-
-
-def as_pipeline(model: Any, tokenizer: Any, device: torch.device) -> SentimentPipeline:
-    return SentimentPipeline(model=model, tokenizer=tokenizer, device=device, task="text-classification")
 
 
 def new_model(
@@ -112,7 +108,7 @@ def backbone_model(
     if hasattr(encoder, "pooled_size") or encoder.config.is_encoder_decoder or hasattr(encoder.config, "auto_map"):
         raise InputError(f"{name} is not one of the encoders of transformers, such as BERT; for yanwai's use --from.")
     described = {key: value for key, value in encoder.config.to_dict().items() if key not in vars(PreTrainedConfig())}
-    # Dropout inside the encoder takes a third of a step on a CPU, and so few epochs do not need it.
+    # Dropout inside the encoder is slow on a CPU, and so few epochs do not need it.
     described |= {key: 0.0 for key in ("hidden_dropout_prob", "attention_probs_dropout_prob") if key in described}
     config = model_class.config_class(
         encoder=described | {"model_type": encoder.config.model_type},
