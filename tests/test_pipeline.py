@@ -35,6 +35,23 @@ def test_any_iterable_gives_the_same_results(bundled, wrap):
     assert bundled(wrap(TEXTS)) == bundled(TEXTS)
 
 
+def test_a_pipeline_is_copied_to_another_device_and_refuses_a_missing_one(bundled):
+    assert yanwai.load(bundled) is yanwai.load(bundled, device="cpu") is bundled
+    assert yanwai.load(bundled, device="meta").model.device.type == "meta"
+    assert bundled.model.device.type == "cpu"
+    with pytest.raises(yanwai.InputError, match="cannot be used"):
+        yanwai.load(bundled, device="cuda:99")
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_texts_are_cut_as_the_tokenizer_cuts_them(side):
+    tokenizer, texts = yanwai.load().tokenizer, ["", "好", *TEXTS]
+    tokenizer.truncation_side = side
+    encoded = encode(tokenizer, texts, max_length=3)
+    rows = [encoded.row(index)["input_ids"].tolist() for index in range(1, len(texts))]
+    assert (encoded.lengths[0], rows) == (0, tokenizer(texts[1:], truncation=True, max_length=3).input_ids)
+
+
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_odd_values_keep_their_rows(checkpoints, architecture):
     classify = yanwai.load(checkpoints[architecture])

@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 import time
+from resource import RLIMIT_FSIZE, getrlimit, setrlimit
 
 import numpy as np
 import pytest
@@ -177,6 +178,22 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(tmp_path, cli, r
         == 0
     )
     torch.testing.assert_close(weights(tmp_path / "killed"), weights(tmp_path / "whole"))
+
+
+@pytest.mark.parametrize("room", [0.5, 1.5], ids=["weights", "optimizer"])
+def test_a_full_disk_gets_one_line_and_the_run_goes_on_later(tmp_path, cli, refused, room):
+    (tmp_path / "a.toml").write_text(TINY_TOML.format(1).replace("embedding_size = 16", "embedding_size = 1024"))
+    data = write_csv(tmp_path / "a.csv", labelled_rows())
+    command = ["train", data, "--architecture", "indrnn", "--config", tmp_path / "a.toml", "-o"]
+    assert cli(*command, tmp_path / "whole").status == 0
+    size, limits = (tmp_path / "whole" / "model.safetensors").stat().st_size, getrlimit(RLIMIT_FSIZE)
+    setrlimit(RLIMIT_FSIZE, (int(room * size), limits[1]))
+    try:
+        assert "is the disk full?" in refused(*command, tmp_path / "cramped")
+    finally:
+        setrlimit(RLIMIT_FSIZE, limits)
+    assert cli(*command, tmp_path / "cramped", "--resume").status == 0
+    torch.testing.assert_close(weights(tmp_path / "cramped"), weights(tmp_path / "whole"))
 
 
 def test_two_processes_agree_on_the_weights(tmp_path):

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import InputError
+from safetensors import SafetensorError
+
+from .errors import InputError, first_line
 
 PathLike = str | os.PathLike[str]
 
@@ -31,6 +33,15 @@ def staged(path: PathLike, *inputs: object, folder: bool = False) -> Iterator[Pa
             draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}. Nothing was changed.") from error
+
+
+@contextmanager
+def saving_weights(folder: PathLike) -> Iterator[None]:
+    """Say in one line that the disk refused them. safetensors and torch each report that with an error of their own."""
+    try:
+        yield
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"Cannot save the weights in {folder}; is the disk full? {first_line(error)}") from error
 
 
 def _check_replaceable(target: Path, name: PathLike, inputs: tuple[object, ...], folder: bool) -> None:

@@ -53,7 +53,7 @@ def _mistakes(
     rows = wrong[np.argsort(-outcome.probabilities[wrong].max(axis=1), kind="stable")[:_MISTAKES]].tolist()
     chosen = examples.take(rows)
     found = [{"text": text, "tokens": []} for text in chosen.texts]
-    if hasattr(classifier.model, "token_evidence"):
+    if classifier.is_yanwai:
         found = explanations(classifier, chosen.texts, chosen.contexts)
     mistakes = []
     for row, explanation in zip(rows, found, strict=True):

@@ -74,7 +74,7 @@ def _evidence(
     classifier: SentimentPipeline, texts: Sequence[str], contexts: Sequence[str] | None
 ) -> Iterator[tuple[list[int], Any, Scores, Scores]]:
     """Yield each batch's rows, inputs, logits and evidence (rows, labels, tokens)."""
-    if not hasattr(classifier.model, "token_evidence"):
+    if not classifier.is_yanwai:
         raise InputError(
             "Only yanwai's own models show their evidence; distill this one into one with `yanwai distill`."
         )

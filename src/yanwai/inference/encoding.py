@@ -34,6 +34,13 @@ class Encoded:
         start = self.starts[index]
         return {name: flat[start : start + self.lengths[index]] for name, flat in self.columns.items()}
 
+    def cut(self, max_length: int, side: str) -> "Encoded":
+        """Drop what each text has beyond `max_length` tokens, from its "left" or "right" side."""
+        lengths = np.minimum(self.lengths, max_length)
+        firsts = self.starts + (self.lengths - lengths if side == "left" else 0)
+        places = np.arange(lengths.sum()) + np.repeat(firsts - (lengths.cumsum() - lengths), lengths)
+        return Encoded({name: flat[places] for name, flat in self.columns.items()}, lengths, self.pad_id)
+
     def pad(self, rows: Rows) -> dict[str, torch.Tensor]:
         """Give some rows as tensors, padded on the right."""
         lengths = self.lengths[rows, None]
@@ -77,8 +84,9 @@ def encode(
     is_yanwai = hasattr(tokenizer, "encode_flat")
     if is_yanwai:
         ids, lengths = tokenizer.encode_flat(texts)
-        if contexts is None and (max_length is None or lengths.max(initial=0) <= max_length):
-            return Encoded({"input_ids": ids}, lengths, tokenizer.pad_token_id)
+        if contexts is None:
+            whole = Encoded({"input_ids": ids}, lengths, tokenizer.pad_token_id)
+            return whole if max_length is None else whole.cut(max_length, tokenizer.truncation_side)
         readable = lengths > 0
     else:
         readable = np.array([bool(line.strip()) for line in Cleaner().clean_each(texts)])

@@ -1,5 +1,6 @@
 """Opening a model by its bundled name, its folder or its Hub id."""
 
+import copy
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,14 +27,17 @@ def load(
     """Open a text-classification model as a pipeline.
 
     Args:
-        model: "indrnn" or "mpoa" for a bundled model, a folder, or a Hub id. A pipeline is returned as it is.
+        model: "indrnn" or "mpoa" for a bundled model, a folder, or a Hub id. A pipeline is returned as it is, or
+            copied if `device` names another than its own.
         device: A torch device such as "cuda". The default is the CPU.
         trust_remote_code: Whether code that comes with the model may run. yanwai's own checkpoints need none.
         **options: For `from_pretrained` of both the model and the tokenizer, such as `revision` or `token`.
     """
-    if isinstance(model, SentimentPipeline):
-        return model
     target = torch_device(device)
+    if isinstance(model, SentimentPipeline):
+        if device is None or target == model.model.device:
+            return model
+        return as_pipeline(copy.deepcopy(model.model), model.tokenizer, target)
     source, dtype = locate(model), options.pop("dtype", torch.float32)
     with opening(model):
         network, report = AutoModelForSequenceClassification.from_pretrained(

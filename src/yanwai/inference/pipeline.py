@@ -10,6 +10,7 @@ from transformers import TextClassificationPipeline
 from transformers.pipelines.text_classification import ClassificationFunction, sigmoid, softmax
 
 from ..errors import InputError, listing
+from ..files import saving_weights
 from ..limits import check_lengths
 from ..progress import quiet_transformers
 from ..tokenization.cleaning import as_text
@@ -37,6 +38,11 @@ class SentimentPipeline(TextClassificationPipeline):
     def labels(self) -> list[str]:
         """The model's labels, in the order of its logits."""
         return [label for _, label in sorted(self.model.config.id2label.items())]
+
+    @property
+    def is_yanwai(self) -> bool:
+        """Whether the model is one of yanwai's, which give evidence. A checkpoint's own code has other classes."""
+        return hasattr(self.model, "token_evidence")
 
     @property
     def is_small(self) -> bool:
@@ -132,7 +138,7 @@ class SentimentPipeline(TextClassificationPipeline):
 
     def _length_limit(self) -> int | None:
         """yanwai's own models read a whole text; another model reads as much as it has positions for."""
-        if hasattr(self.model, "token_evidence"):
+        if self.is_yanwai:
             return None
         return min(self.tokenizer.model_max_length, getattr(self.model.config, "max_position_embeddings", 512))
 
@@ -140,9 +146,9 @@ class SentimentPipeline(TextClassificationPipeline):
         """Write a complete checkpoint, with its code and its model card."""
         from ..publishing.cards import save_card
 
-        with quiet_transformers():
+        with quiet_transformers(), saving_weights(save_directory):
             super().save_pretrained(save_directory, **kwargs)
-        if hasattr(self.model, "token_evidence"):
+        if self.is_yanwai:
             save_card(self.model, save_directory)
 
 

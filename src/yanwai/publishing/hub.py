@@ -28,7 +28,7 @@ def push(
     if not token:
         raise InputError("There is no Hub token; run `hf auth login`, or set HF_TOKEN.")
     classifier = load(model, trust_remote_code=trust_remote_code)
-    if not hasattr(classifier.model, "token_evidence"):
+    if not classifier.is_yanwai:
         raise InputError("This is not one of yanwai's models; publish it with its own push_to_hub.")
     api = HfApi(token=token)
     with tempfile.TemporaryDirectory() as folder:

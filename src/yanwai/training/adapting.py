@@ -34,7 +34,7 @@ _SHAPE_OPTIONS = {
 
 def adapt(start: SentimentPipeline, examples: Examples, labels: list[str], settings: Settings) -> SentimentPipeline:
     """Give a copy of the model with the data's frequent new words and with its labels."""
-    if not hasattr(start.model, "token_evidence"):
+    if not start.is_yanwai:
         raise InputError("--from takes one of yanwai's models; give another model to --backbone.")
     check_model_options(type(start.model.config), settings.model)
     if fixed := sorted(_SHAPE_OPTIONS & settings.model.keys()) + ["vectors"] * bool(settings.vectors):

@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader
 from transformers import EvalPrediction, Trainer, TrainingArguments
 
 from ..errors import InputError
+from ..files import saving_weights
 from ..publishing.cards import model_card
 from .batches import LengthBuckets, RowStore
 from .metric import MacroF1
@@ -169,6 +170,10 @@ class SentimentTrainer(Trainer):
 
     def _get_grad_norm(self, model: nn.Module, grad_norm: Any = None) -> Any:
         return self._clip_grad_norm(model) if grad_norm is None else grad_norm
+
+    def _save_checkpoint(self, model: nn.Module, trial: Any) -> None:
+        with saving_weights(self.args.output_dir or "."):
+            super()._save_checkpoint(model, trial)
 
     def floating_point_ops(self, inputs: dict[str, Any]) -> int:
         return 0  # the estimate is for transformers, and counts the parameters at every step

@@ -8,7 +8,7 @@ from typing import Any
 from accelerate import PartialState
 
 from ..errors import InputError
-from ..files import PathLike
+from ..files import PathLike, saving_weights
 from ..inference.pipeline import SentimentPipeline
 from ..progress import quiet_transformers
 from ..publishing.cards import model_card
@@ -50,7 +50,7 @@ class Workspace:
         processes.wait_for_everyone()
         if processes.is_main_process:
             draft = self.work / "final"
-            with quiet_transformers():
+            with quiet_transformers(), saving_weights(self.output):
                 classifier.model.save_pretrained(draft)
                 classifier.tokenizer.save_pretrained(draft)
             (draft / RECORD).write_text(json.dumps(record, ensure_ascii=False, indent=1), encoding="utf-8")
