@@ -43,6 +43,14 @@ def test_a_new_model_learns_and_keeps_its_labels(tmp_path, architecture):
     assert not [path for path in tmp_path.iterdir() if path.is_dir() or str(tmp_path).encode() in path.read_bytes()]
 
 
+@pytest.mark.parametrize(("keep_best", "epochs", "kept"), [(True, 2, 1), (False, 4, 4)])
+def test_the_best_epoch_is_kept_or_else_the_last(tmp_path, keep_best, epochs, kept):
+    # At this rate no epoch changes a prediction, so none is better than the first.
+    config = TINY | {"epochs": 4, "patience": 1, "learning_rate": 1e-9, "keep_best": keep_best}
+    record = yanwai.train(labelled_rows(), tmp_path, architecture="indrnn", config=config)
+    assert (len(record["curves"]), record["best_epoch"]) == (epochs, kept)
+
+
 def test_the_same_seed_gives_the_same_weights(tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         yanwai.train(labelled_rows(), tmp_path / name, architecture="mpoa", seed=seed, config=TINY | {"epochs": 1})

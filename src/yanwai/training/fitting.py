@@ -42,12 +42,13 @@ def fit(
     cut = settings.max_length or suggested_cut(encode(tokenizer, lesson.texts, lesson.contexts).lengths)
     encoded = encode(tokenizer, lesson.texts, lesson.contexts, cut)
     held_out = encode(tokenizer, validation.texts, validation.contexts, max(cut, LONGEST_CUT))
+    stopping = [EarlyStoppingCallback(settings.patience)] if settings.keep_best else []
     trainer = SentimentTrainer(
         classifier.model,
         _arguments(classifier, settings, work),
         train_dataset=to_dataset(encoded, labels=lesson.targets, features=lesson.features),
         eval_dataset=to_dataset(held_out, labels=validation.targets),
-        callbacks=[EarlyStoppingCallback(settings.patience), _Progress()],
+        callbacks=[*stopping, _Progress()],
         settings=settings,
     )
     trainer.remove_callback(PrinterCallback)
@@ -59,11 +60,12 @@ def fit(
     classifier.model = trainer.accelerator.unwrap_model(trainer.model, keep_fp32_wrapper=False).requires_grad_(True)
     classifier.device = classifier.model.device
     curves = _curves(trainer.state.log_history)
+    kept = max(curves, key=lambda point: point["validation_macro_f1"]) if settings.keep_best else curves[-1]
     logits = np.nan_to_num(classifier.logits(validation.texts, validation.contexts))
     return {
         **headline_figures(confusion_matrix(validation.targets, logits.argmax(axis=1), logits.shape[1])),
         "max_length": cut,
-        "best_epoch": max(curves, key=lambda point: point["validation_macro_f1"])["epoch"],
+        "best_epoch": kept["epoch"],
         "seconds": round(seconds, 1),
         "temperature": calibrate(classifier.model, logits, validation.targets),
         "curves": curves,
@@ -99,7 +101,7 @@ def _arguments(classifier: SentimentPipeline, settings: Settings, work: Path) ->
         save_strategy="epoch",
         logging_strategy="epoch",
         save_total_limit=2,
-        load_best_model_at_end=True,
+        load_best_model_at_end=settings.keep_best,
         metric_for_best_model="macro_f1",
         restore_callback_states_from_checkpoint=True,
         ddp_find_unused_parameters=False,

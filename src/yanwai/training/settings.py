@@ -31,6 +31,7 @@ class Settings:
     weight_decay: float = 0.01
     max_grad_norm: float = 5.0
     patience: int = 4
+    keep_best: bool = True
     class_weights: float = 0.5
     focal_gamma: float = 0.0
     balanced_batches: bool = False
