@@ -46,7 +46,8 @@ def test_a_new_model_learns_and_keeps_its_labels(tmp_path, architecture):
 @pytest.mark.parametrize(("keep_best", "epochs", "kept"), [(True, 2, 1), (False, 4, 4)])
 def test_the_best_epoch_is_kept_or_else_the_last(tmp_path, keep_best, epochs, kept):
     # At this rate no epoch changes a prediction, so none is better than the first.
-    config = TINY | {"epochs": 4, "patience": 1, "learning_rate": 1e-9, "keep_best": keep_best}
+    config = TINY | {"epochs": 4, "patience": 1, "keep_best": keep_best}
+    config |= {"learning_rate": 1e-9, "embedding_learning_rate": 0}
     record = yanwai.train(labelled_rows(), tmp_path, architecture="indrnn", config=config)
     assert (len(record["curves"]), record["best_epoch"]) == (epochs, kept)
 
