@@ -10,8 +10,9 @@ from typing import Annotated, Any
 import typer
 from card_facts import bundled_sections
 from corpus import read_rows
-from review_spans import with_review_spans
-from students import SETTINGS, build_lesson, train_student
+from int8 import quick_teacher
+from lesson import build_lesson
+from students import SETTINGS, train_student
 from teacher import train_teacher
 from transfer import transfer_texts
 from vectors import build_tokenizer, write_vectors
@@ -68,21 +69,16 @@ def main(
     if not (work / "vectors.txt").exists():
         with staged(work / "vectors.txt") as draft:
             write_vectors(data, tokenizer, draft)
-    if not (work / "teacher" / "tokenizer.json").exists():
-        train_teacher(data, work / "teacher")
+    teachers = [CachedTeacher(quick_teacher(folder), work / "labels") for folder in train_teacher(data, work)]
     if not (work / "transfer.json").exists():
         with staged(work / "transfer.json") as draft:
             draft.write_text(json.dumps(transfer_texts(data, tokenizer)))
 
-    teacher = CachedTeacher(yanwai.load(work / "teacher"), work / "labels")
     transfer = json.loads((work / "transfer.json").read_text())
     for name in ["mpoa"] if without else SETTINGS:
         trained = work / (f"{name}-without-{without}" if without else name)
         if not (trained / "fitted.json").exists():
-            lesson = build_lesson(data, transfer, teacher, without)
-            if name == "indrnn":
-                lesson = with_review_spans(lesson, data, yanwai.load(work / "mpoa"))
-            train_student(name, data, work, lesson, SETTINGS[name], trained)
+            train_student(name, data, work, build_lesson(data, transfer, teachers, without), trained)
         if without:
             print(without, yanwai.evaluate(read_rows(data, without, "test"), model=trained)["macro_f1"])
         else:

@@ -3,9 +3,8 @@
 _DATA = """
 Distilled from `google-bert/bert-base-chinese`, fine-tuned on a sample of the labelled sets below. The student learnt
 from {texts:,} texts, sentences, clauses and single words; those without a label of their own are model-labelled by
-that teacher or, for the IndRNN's spans of reviews, by MPOA with an SVM.
-`scripts/bundled.py` rebuilds it. The weights are under Apache-2.0. Most of the sets state no terms, so
-check that this suits your use.
+that teacher. `scripts/bundled.py` rebuilds it. The weights are under Apache-2.0. Most of the sets state no terms,
+so check that this suits your use.
 
 | Name | Source, and who labelled it | Terms |
 |---|---|---|
@@ -14,6 +13,7 @@ check that this suits your use.
 | brighter | SemEval-2025 Task 11 (BRIGHTER), Chinese, its organisers; mapped to polarity | CC BY 4.0 |
 | takeaway, shopping | waimai_10k and online_shopping_10_cats, labels from SophonPlus/ChineseNlpCorpus | none stated |
 | books | Douban book reviews, labels from dbiir/UER-py | none stated |
+| written | `scripts/sentences`: model-written and model-labelled, by a large language model | Apache-2.0 |
 | lexicon | NTUSD, National Taiwan University's NLP lab | MIT |
 | unlabelled | COVID-19-Weibo-data; Weibo posts of Ciron; car forum posts of BDCI 2018 | mostly none stated |
 | unlabelled | TV dialogue of CPED | Apache-2.0 |
@@ -26,15 +26,15 @@ _FAILURES = """
 - Irony, and praise or blame that takes knowledge of the world, are often read by their surface words.
 - A text that both praises and blames gets one label. There is no score for each aspect.
 - Neutral means that no feeling shows. Mild reviews can land there, and reports of bad events often land in negative.
-- The text it learnt from is Mandarin from the mainland, up to 2025 and mostly before 2021. Newer slang, Cantonese and
-  other languages are guessed from their characters.
+- The real text it learnt from is Mandarin from the mainland, up to 2025 and mostly before 2021. It knows later slang
+  only from model-written sentences, and guesses Cantonese and other languages from their characters.
 - It repeats the biases of social media. Do not use it alone to decide anything about a person.
 """
 
 BACKBONE_SECTIONS = {
     "Recipe": """
 The weights are not in the repository; `scripts/figures.py implicit` trains them. The backbone is the bundled models'
-teacher: `google-bert/bert-base-chinese` after one epoch on the sets that their cards list. It was then trained with
+teacher: `google-bert/bert-base-chinese` after two rounds on the sets that their cards list. It was then trained with
 `yanwai train implicit --backbone TEACHER --seed 0`, which freezes the embeddings and the lowest four layers.
 
 `implicit` is SMP2019-ECISA, labelled by Shanxi University, in the organisers' split. It is **for research and

@@ -1,6 +1,7 @@
-"""Texts put together from ones whose label is sure, for shapes that the sets have too few of."""
+"""Texts put together from others, for shapes and subjects that the sets have too few of."""
 
 import random
+import re
 
 import numpy as np
 
@@ -10,6 +11,20 @@ _LONG_TEXTS = 3000
 _TURNS = 6000
 _JOINS = ["{},但{}", "{},但是{}", "{},可是{}", "{},然而{}", "虽然{},但{}", "虽然{},不过{}", "{}。但是{}", "{} 但是{}"]
 _JOINS_FOR_THE_WORSE = ["{},可惜{}", "{},结果{}", "本以为{},结果{}"]
+_CLAUSE = re.compile(r"[^，。！？,.!?；; ]+[，。！？,.!?；; ]*")
+
+
+def spans(texts: list[str], count: int, *, most_clauses: int) -> list[str]:
+    """Runs of clauses, half of them joined to a run from another text, so that praise meets blame."""
+    generator = random.Random(0)
+    clauses = [found for text in texts if (found := _CLAUSE.findall(text))]
+
+    def run() -> str:
+        parts = generator.choice(clauses)
+        start = generator.randrange(len(parts))
+        return "".join(parts[start : start + generator.randint(1, most_clauses)])
+
+    return [f"{run()}，{run()}".replace("，，", "，") if index % 2 else run() for index in range(count)]
 
 
 def long_texts(sure: list[Row]) -> tuple[list[str], np.ndarray]:

@@ -1,6 +1,8 @@
 """The data sets behind the bundled models. `implicit` is for benchmarks only and is never among them."""
 
 import json
+import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 POLARITIES = ["negative", "neutral", "positive"]
@@ -17,6 +19,9 @@ LOGIT_OFFSETS = {
     "books": (0.0, -2.0, 0.0),
 }
 
+SENTENCES = Path(__file__).with_name("sentences")
+_MARKS = dict(zip("-0+", POLARITIES, strict=True))
+
 
 def read_rows(data: Path, name: str, split: str = "train") -> list[dict[str, str]]:
     with (data / name / f"{split}.jsonl").open(encoding="utf-8") as lines:
@@ -32,3 +37,11 @@ def read_split(data: Path, name: str, split: str = "train") -> tuple[list[str], 
 def read_unlabelled(data: Path, name: str) -> list[str]:
     """Give the lines of one unlabelled file."""
     return (data / "unlabelled" / f"{name}.txt").read_text(encoding="utf-8").rstrip("\n").split("\n")
+
+
+def read_written(subjects: Sequence[str] = (), *, held_out: bool = False) -> tuple[list[str], list[str]]:
+    """Give the model-written sentences and their labels. One in twenty, chosen by its text, is for validation."""
+    paths = [SENTENCES / f"{subject}.tsv" for subject in subjects] or sorted(SENTENCES.glob("*.tsv"))
+    lines = [line for path in paths for line in path.read_bytes().splitlines()]
+    rows = [line.decode().split("\t") for line in lines if (zlib.crc32(line[2:]) % 20 == 0) == held_out]
+    return [text for _, text in rows], [_MARKS[mark] for mark, _ in rows]

@@ -14,8 +14,11 @@ from typing import Annotated, Any
 import opencc
 import typer
 from card_facts import BACKBONE_SECTIONS
-from corpus import read_rows, read_unlabelled
+from composed import spans
+from corpus import read_rows, read_split, read_unlabelled, read_written
 from evidence_checks import branch_meaning, branch_overlap, faithfulness
+from int8 import quick_teacher
+from teacher import train_teacher
 
 import yanwai
 from yanwai.cli import results
@@ -49,17 +52,20 @@ def _trained(folder: Path, command: Any, *arguments: Any, **options: Any) -> dic
 
 def bundled(data: Path, work: Path) -> None:
     tests = {name: read_rows(data, name, "test") for name in ["weibo", *REVIEWS, "implicit"]}
+    written = [{"text": text, "label": label} for text, label in zip(*read_written(held_out=True), strict=True)]
     convert = opencc.OpenCC("s2tw").convert
     traditional = [row | {"text": convert(row["text"])} for row in tests["weibo"]]
     reviews = [row["text"] for name in REVIEWS for row in tests[name]]
     for name in MODELS:
         model = yanwai.load(name)
-        scores = {source: _score(model, rows) for source, rows in (tests | {"traditional": traditional}).items()}
+        scored = tests | {"traditional": traditional, "written": written}
+        scores = {source: _score(model, rows) for source, rows in scored.items()}
         neutral = statistics.fmean(found["label"] == "neutral" for found in model(reviews))
         error = yanwai.evaluate(tests["weibo"], model=model)["calibration_error"]
         print(name, scores, f"calibration error {error:.3f}, reviews called neutral {neutral:.1%}")
     print("SVM on each set", {name: _svm(read_rows(data, name), rows) for name, rows in tests.items()})
-    print("teacher on weibo", _score(yanwai.load(work / "teacher", dtype="bfloat16"), tests["weibo"]))
+    teacher = yanwai.load(train_teacher(data, work)[-1], dtype="bfloat16")
+    print("teacher", {source: _score(teacher, rows) for source, rows in (tests | {"written": written}).items()})
 
 
 def evidence(data: Path, work: Path) -> None:
@@ -100,15 +106,18 @@ def _spread(scores: list[float]) -> str:
 
 
 def implicit_transfer(data: Path) -> list[str]:
-    """Short sentences from the other sets, as the unlabelled text for distilling."""
+    """The unlabelled text for distilling: short sentences from the other sets, and the rows' clauses joined anew."""
     texts = [row["text"] for row in read_rows(data, "nlpcc")] + read_unlabelled(data, "mixed")
-    return random.Random(0).sample([text for text in texts if 8 <= len(text) <= 45], 30_000)
+    others = random.Random(0).sample([text for text in texts if 8 <= len(text) <= 45], 30_000)
+    return others + read_written()[0] + spans(read_split(data, "implicit")[0], 30_000, most_clauses=2)
 
 
 def implicit(data: Path, work: Path) -> None:
     """The BERT variant with its card, and MPOA distilled from it."""
     test, teacher = read_rows(data, "implicit", "test"), work / "figures" / "implicit-bert"
-    record = _trained(teacher, yanwai.train, data / "implicit", backbone=str(work / "teacher"), seed=0, resume=True)
+    record = _trained(
+        teacher, yanwai.train, data / "implicit", backbone=str(train_teacher(data, work)[-1]), seed=0, resume=True
+    )
     model = yanwai.load(teacher, dtype="bfloat16")
     result = yanwai.evaluate(test, model=model)
     print("BERT variant", round(100 * result["macro_f1"], 1), f"{record['seconds']:.0f} s")
@@ -116,7 +125,8 @@ def implicit(data: Path, work: Path) -> None:
     facts = {"scores": scores, "sections": BACKBONE_SECTIONS, "base_model": "google-bert/bert-base-chinese"}
     (ROOT / "model_cards" / "mpoa-bert.md").write_text(model_card(model.model, record | facts), encoding="utf-8")
 
-    options = {"teacher": teacher, "unlabelled": implicit_transfer(data), "cache": work / "figures" / "implicit-labels"}
+    cache = work / "figures" / "implicit-labels"
+    options = {"teacher": quick_teacher(teacher), "unlabelled": implicit_transfer(data), "cache": cache}
     folders = [work / "figures" / f"implicit-distilled-{seed}" for seed in SEEDS]
     for seed, folder in zip(SEEDS, folders, strict=True):
         _trained(folder, yanwai.distill, data / "implicit", seed=seed, **options)
