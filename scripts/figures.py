@@ -64,7 +64,8 @@ def bundled(data: Path, work: Path) -> None:
         error = yanwai.evaluate(tests["weibo"], model=model)["calibration_error"]
         print(name, scores, f"calibration error {error:.3f}, reviews called neutral {neutral:.1%}")
     print("SVM on each set", {name: _svm(read_rows(data, name), rows) for name, rows in tests.items()})
-    teacher = yanwai.load(train_teacher(data, work)[-1], dtype="bfloat16")
+    first, teacher = (yanwai.load(folder, dtype="bfloat16") for folder in train_teacher(data, work))
+    print("teacher after its first round, on weibo", _score(first, tests["weibo"]))
     print("teacher", {source: _score(teacher, rows) for source, rows in (tests | {"written": written}).items()})
 
 
