@@ -70,11 +70,8 @@ def main(
         with staged(work / "vectors.txt") as draft:
             write_vectors(data, tokenizer, draft)
     teachers = [CachedTeacher(quick_teacher(folder), work / "labels") for folder in train_teacher(data, work)]
-    if not (work / "transfer.json").exists():
-        with staged(work / "transfer.json") as draft:
-            draft.write_text(json.dumps(transfer_texts(data, tokenizer)))
 
-    transfer = json.loads((work / "transfer.json").read_text())
+    transfer = transfer_texts(data, tokenizer)
     for name in ["mpoa"] if without else SETTINGS:
         trained = work / (f"{name}-without-{without}" if without else name)
         if not (trained / "fitted.json").exists():
