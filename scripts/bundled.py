@@ -4,6 +4,7 @@ python scripts/bundled.py --data DIR --work DIR
 """
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,6 +23,7 @@ from yanwai.files import staged
 from yanwai.fingerprints import weights_fingerprint
 from yanwai.publishing.cards import model_card
 from yanwai.tokenization import YanwaiTokenizer
+from yanwai.training.fitting import Lesson
 from yanwai.training.teacher_cache import CachedTeacher
 
 ROOT = Path(__file__).parents[1]
@@ -69,13 +71,16 @@ def main(
     if not (work / "vectors.txt").exists():
         with staged(work / "vectors.txt") as draft:
             write_vectors(data, tokenizer, draft)
-    teachers = [CachedTeacher(quick_teacher(folder), work / "labels") for folder in train_teacher(data, work)]
 
-    transfer = transfer_texts(data, tokenizer)
+    @cache
+    def lesson() -> Lesson:
+        teachers = [CachedTeacher(quick_teacher(folder), work / "labels") for folder in train_teacher(data, work)]
+        return build_lesson(data, transfer_texts(data, tokenizer), teachers, without)
+
     for name in ["mpoa"] if without else SETTINGS:
         trained = work / (f"{name}-without-{without}" if without else name)
         if not (trained / "fitted.json").exists():
-            train_student(name, data, work, build_lesson(data, transfer, teachers, without), trained)
+            train_student(name, data, work, lesson(), trained)
         if without:
             print(without, yanwai.evaluate(read_rows(data, without, "test"), model=trained)["macro_f1"])
         else:

@@ -56,9 +56,9 @@ def bundled(data: Path, work: Path) -> None:
     convert = opencc.OpenCC("s2tw").convert
     traditional = [row | {"text": convert(row["text"])} for row in tests["weibo"]]
     reviews = [row["text"] for name in REVIEWS for row in tests[name]]
+    scored = tests | {"traditional": traditional, "written": written}
     for name in MODELS:
         model = yanwai.load(name)
-        scored = tests | {"traditional": traditional, "written": written}
         scores = {source: _score(model, rows) for source, rows in scored.items()}
         neutral = statistics.fmean(found["label"] == "neutral" for found in model(reviews))
         error = yanwai.evaluate(tests["weibo"], model=model)["calibration_error"]

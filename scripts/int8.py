@@ -1,4 +1,4 @@
-"""A BERT that labels 1.5 times as fast as in bfloat16. Its logits move by about 2%, which a student cannot tell."""
+"""A BERT that labels 1.5 times as fast as in bfloat16. Its logits move by about 2% of their spread."""
 
 from functools import cached_property
 from pathlib import Path

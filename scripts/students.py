@@ -14,6 +14,7 @@ from yanwai.architectures import SMALL
 from yanwai.inference.pipeline import as_pipeline
 from yanwai.tables.examples import Examples
 from yanwai.tokenization import YanwaiTokenizer
+from yanwai.training import run
 from yanwai.training.fitting import Lesson, fit
 from yanwai.training.settings import Settings
 from yanwai.training.starting import label_options, set_vectors
@@ -56,8 +57,7 @@ def train_student(name: str, data: Path, work: Path, lesson: Lesson, output: Pat
         model, tokenizer, read_vectors(str(work / "vectors.txt"), tokenizer.cleaner, set(tokenizer.get_vocab()), 0)
     )
     student = as_pipeline(model, tokenizer, torch.device("cuda" if torch.cuda.is_available() else "cpu"))
-    posts = Examples(*read_split(data, "weibo", "validation"))
-    validation = Lesson(posts.texts, posts.ids(POLARITIES))
+    validation = run.lesson(Examples(*read_split(data, "weibo", "validation")), POLARITIES)
     with sharing_characters(model, tokenizer):
         fitted = fit(student, lesson, validation, settings, output.with_name(f"{output.name}-checkpoints"))
     model.config.update(_FINE_TUNING_DROPOUT)

@@ -9,9 +9,9 @@ import torch
 from corpus import LOGIT_OFFSETS, POLARITIES, read_split, read_written
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments
-from transformers.trainer_utils import get_last_checkpoint
 
 from yanwai.tokenization.cleaning import Cleaner
+from yanwai.training.fitting import last_checkpoint
 from yanwai.training.starting import label_options
 
 BERT = "google-bert/bert-base-chinese"
@@ -111,7 +111,6 @@ def _train(start: str, rows: list[dict[str, Any]], plan: Round, output: Path) ->
         return inputs
 
     checkpoints = output.with_name(f"{output.name}-checkpoints")
-    checkpoints.mkdir(parents=True, exist_ok=True)
     arguments = TrainingArguments(
         str(checkpoints),
         num_train_epochs=1,
@@ -129,6 +128,7 @@ def _train(start: str, rows: list[dict[str, Any]], plan: Round, output: Path) ->
         seed=plan.seed,
     )
     trainer = Trainer(model, arguments, collate, train_dataset=rows, compute_loss_func=_loss)
-    trainer.train(resume_from_checkpoint=get_last_checkpoint(checkpoints))
+    checkpoint = last_checkpoint(checkpoints)
+    trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
     model.save_pretrained(output)
     tokenizer.save_pretrained(output)
